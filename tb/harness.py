@@ -26,7 +26,9 @@ _made = cache(make_machine)
 
 def machine_for(core, engine):
     """A machine takes a while to make, and loading a program resets it, so the tests share them."""
-    return stand_ins.get((core, engine)) or _made(core, engine)
+    machine = stand_ins.get((core, engine)) or _made(core, engine)
+    machine.logging, machine.on_trace = False, None  # these are the last test's settings
+    return machine
 
 
 def waveform(name):

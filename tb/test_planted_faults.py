@@ -134,3 +134,14 @@ def test_a_broken_core_is_a_mismatch_that_says_where_and_what(fault, tmp_path):
     layout = Path(shlex.split(result.message.splitlines()[-1])[-1])
     assert "fault.vcd" in layout.read_text()
     assert VCDVCD(str(layout.with_suffix(".vcd"))).endtime > 10 * cycle
+
+
+def test_a_core_that_hangs_is_stopped_and_blamed_without_a_check():
+    core = CORES["multicycle"]._replace(
+        make=lambda memory: Multicycle(memory, control_unit=ControlUnitThatHangsInStore)
+    )
+
+    result = run(core, "amaranth", SOURCE, max_cycles=10**9)
+
+    assert (result.stop, result.instructions) == ("limit", 3)
+    assert result.message.startswith("The CPU hangs at program.s:5\n")

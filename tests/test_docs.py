@@ -27,6 +27,7 @@ from sm213.asm.isa import FORMS
 from sm213.machines import ENGINES, GATES_LIMIT, make_machine
 from sm213.sim import runner
 from sm213.sim.cores import CORES, multicycle_cycles
+from sm213.sim.machine import Machine
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -117,6 +118,6 @@ def test_the_limits_are_as_documented():
     assert f"`--check` | {runner.CHECKED_LIMIT:,} cycles" in text
     assert f"`--trace` | {runner.RECORDED_LIMIT:,} cycles" in text
     assert (
-        f"{runner.SYSTEM_CALL_LIMIT:,} system calls, {runner.OUTPUT_LIMIT >> 20} MiB of output, "
+        f"{Machine.default_calls:,} system calls, {runner.OUTPUT_LIMIT >> 20} MiB of output, "
         f"{runner.INPUT_LIMIT >> 20} MiB of input"
     ) in text

@@ -18,7 +18,6 @@ def both(core, program):
     machines = machine_for(core, "amaranth"), machine_for(core, "compiled")
     for machine in machines:
         machine.load(program)
-        machine.logging = False  # the machines are shared, and another test may have set it
     return machines
 
 

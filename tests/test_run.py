@@ -170,13 +170,13 @@ def test_slower_modes_have_lower_limits(loop, mode, monkeypatch, tmp_path):
 @pytest.mark.parametrize(
     ("limit", "loop", "words"),
     [
-        ("SYSTEM_CALL_LIMIT", "printing", "50 system calls"),
-        ("OUTPUT_LIMIT", "printing", "of output"),
-        ("INPUT_LIMIT", "reading", "of input"),
+        ("machine.Machine.default_calls", "printing", "50 system calls"),
+        ("runner.OUTPUT_LIMIT", "printing", "of output"),
+        ("runner.INPUT_LIMIT", "reading", "of input"),
     ],
 )
 def test_input_and_output_have_default_limits(limit, loop, words, monkeypatch):
-    monkeypatch.setattr(runner, limit, 50)
+    monkeypatch.setattr(f"sm213.sim.{limit}", 50)
     streams = {"stdin": bytes(9999), "stdout": io.BytesIO()}
     result = run(LOOPS[loop], **streams)
     assert result.stop == "limit" and result.cycles < 500

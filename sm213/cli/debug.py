@@ -20,7 +20,8 @@ from sm213.debugger.session import Session
 from sm213.debugger.targets import Simulation, Target
 from sm213.programs import read_program
 from sm213.sim.cores import find_core
-from sm213.sim.runner import INPUT_LIMIT, OUTPUT_LIMIT, SYSTEM_CALL_LIMIT
+from sm213.sim.machine import SYSTEM_CALL_LIMIT
+from sm213.sim.runner import INPUT_LIMIT, OUTPUT_LIMIT
 from sm213.sim.streams import Streams
 
 from . import BAD_INPUT, INTERRUPTED
@@ -69,7 +70,7 @@ class _Debugger:
         machine, given = target.machine, arguments.max_cycles
         limits = Limits(
             cycles=given or machine.default_limit,
-            calls=given or min(SYSTEM_CALL_LIMIT, machine.default_calls),
+            calls=given or machine.default_calls,
             output=sys.maxsize if given else OUTPUT_LIMIT,
             reports=given or SYSTEM_CALL_LIMIT,
             advice="`run` carries on from here, and --max-cycles sets another limit.",

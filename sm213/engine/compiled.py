@@ -28,6 +28,19 @@ def instantiate(
     return functions, memoryview(buffer).cast("B")
 
 
+class _NoValues(wasmtime.FuncType):
+    """The type of a function without parameters or results."""
+
+    params = results = ()  # type: ignore[assignment]
+
+
+def _hurried(procedure: wasmtime.Func) -> wasmtime.Func:
+    """wasmtime spends half of a short call on looking up the function's type. Spare it that."""
+    known = _NoValues([], [])
+    vars(procedure)["type"] = lambda store: known
+    return procedure
+
+
 class Executable(NamedTuple):
     """A compiled design, ready to be started any number of times."""
 
@@ -63,14 +76,15 @@ class Compiled(Simulator):
         self._layout = layout = executable.layout
         self.probes = executable.probes
         self._store = wasmtime.Store(runtime())
-        self._functions, memory = instantiate(self._store, executable.module)
+        functions, memory = instantiate(self._store, executable.module)
+        self._reset, self._run = functions["reset"], _hurried(functions["run"])
         self._slots, self._words = memory.cast("Q"), memory.cast("I")
         self._columns = {name: layout.now + probe.place for name, probe in self.probes.items()}
         self.ram = memory[8 * layout.ram :].cast("I")[: layout.ram_words]
         self.reset()
 
     def reset(self) -> None:
-        self._functions["reset"](self._store)
+        self._reset(self._store)
         self._stale = self._finished = False
 
     def poke(self, name: str, value: int) -> None:
@@ -90,7 +104,7 @@ class Compiled(Simulator):
 
     def _call(self, cycles: int) -> int:
         self._slots[slots.CYCLES_LEFT] = cycles
-        self._functions["run"](self._store)
+        self._run(self._store)
         self._stale = False
         return cycles - self._slots[slots.CYCLES_LEFT]
 
@@ -103,6 +117,12 @@ class Compiled(Simulator):
         self.trace = memory[layout.trace : memory[slots.TRACE_END] // 8]
         self.events = memory[layout.events : memory[slots.EVENTS_END] // 8]
         return done
+
+    def pulse(self, name: str) -> None:
+        self._slots[slots.TRACING] = self._slots[slots.LOGGING] = False
+        self.poke(name, 1)
+        self._call(1)
+        self.poke(name, 0)
 
     def _held(self, name: str) -> int:
         """What an input or a register holds, or a word of a memory, such as `cpu.stack[3]`."""

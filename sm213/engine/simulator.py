@@ -72,6 +72,13 @@ class Simulator(ABC):
         a record is full.
         """
 
+    def pulse(self, name: str) -> None:
+        """Raise an input for one cycle, which is not recorded."""
+        self.tracing = self.logging = False
+        self.poke(name, 1)
+        self.run(1)
+        self.poke(name, 0)
+
     @property
     @abstractmethod
     def finished(self) -> bool:

@@ -17,7 +17,8 @@ from sm213.debugger.session import INSTRUCTION, ONWARDS, Goal, Session
 from sm213.debugger.source import Source
 from sm213.debugger.targets import Simulation
 from sm213.sim import diagnosis
-from sm213.sim.runner import OUTPUT_LIMIT, SYSTEM_CALL_LIMIT
+from sm213.sim.machine import SYSTEM_CALL_LIMIT
+from sm213.sim.runner import OUTPUT_LIMIT
 from sm213.sim.trace import number
 
 from .fields import Fields, Json

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from sm213.asm import Item, Program, instruction_text
+from sm213.asm.errors import printable
 from sm213.asm.isa import MEMORY_BYTES, REGISTERS, SYSTEM_CALLS, WORD_MASK, Stop, form_of
 from sm213.model.reference import EFFECT_FIELDS, Model
 
@@ -17,11 +18,6 @@ _ASTRAY = (
     "\nThe program has nothing at {:#x}. If `j (r6)` led there, "
     "the call needs `gpc $6, r6` before its `j`."
 )
-
-
-def printable(text: str) -> str:
-    """A user's text without the characters that would command a terminal."""
-    return "".join(c if c.isprintable() else " " for c in text)
 
 
 def place(program: Program, address: int) -> str:
@@ -203,6 +199,15 @@ def cut_short(
     """The message for a run that met a limit or was interrupted."""
     hint = _outside_the_code(program, machine.pc) or _loop(machine, program, input_ended)
     return f"{reason} {_in_c(program, machine, machine.pc)}{hint}\n{advice}".rstrip()
+
+
+def hung(machine: Machine, program: Program) -> str:
+    """The message for a CPU that has stopped retiring instructions."""
+    return (
+        f"The CPU hangs {_at(program, machine.pc)}\n"
+        "It never finishes this instruction, so the fault is in the hardware. "
+        "--check writes a waveform of the cycles that led there."
+    )
 
 
 def interrupted_call(machine: Machine, program: Program) -> str:

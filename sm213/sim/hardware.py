@@ -36,6 +36,7 @@ class HardwareMachine(Machine):
         #: If set, it is given the trace of each run, and the number of its first cycle.
         self.on_trace: Callable[[memoryview, int], None] | None = None
         self._events = memoryview(b"")
+        self._count = -1  # of instructions, after the latest long run
         #: Since the last run, the core was seen to be stopped. Looking again would settle the
         #: inputs poked since, which costs a quarter of a system call's time.
         self._seen_stopped = False
@@ -49,27 +50,20 @@ class HardwareMachine(Machine):
     def resume_at(self, cycles: int) -> None:
         """Take note that the simulator's state has been replaced by one from this cycle."""
         self.cycles, self._seen_stopped = cycles, False
-
-    def _pulse(self, strobe: str) -> None:
-        """Raise one input of the debug port for a cycle, which is not one of the program's."""
-        simulator = self.simulator
-        simulator.tracing = simulator.logging = False
-        simulator.poke(strobe, 1)
-        simulator.run(1)
-        simulator.poke(strobe, 0)
+        self.hung, self._count = False, -1
 
     def _stop(self) -> None:
         for _ in range(PATIENCE):
             if self._seen_stopped or self.simulator.peek("rig.stopped"):
                 self._seen_stopped = True
                 return
-            self._pulse("pause")
+            self.simulator.pulse("pause")
         raise UnsupportedError(f"the core did not stop within {PATIENCE} cycles of `pause`")
 
     def run(self, cycles: int, *, step: bool = False) -> Stop:
         simulator = self.simulator
         if self._seen_stopped or simulator.peek("rig.stopped"):
-            self._pulse("start")
+            simulator.pulse("start")
         self._seen_stopped = False
         simulator.poke("step", step)
         simulator.tracing, simulator.logging = bool(self.on_trace), self.logging
@@ -78,6 +72,9 @@ class HardwareMachine(Machine):
         if self.on_trace and done:
             self.on_trace(simulator.trace, self.cycles)
         self.cycles += done
+        if done > PATIENCE and not simulator.finished:
+            before, self._count = self._count, self.instructions
+            self.hung = before == self._count
         return Stop(simulator.peek("rig.stop"))
 
     def retired(self) -> Iterable[Retired]:
@@ -103,7 +100,7 @@ class HardwareMachine(Machine):
     def set_pc(self, address: int) -> None:
         self._stop()
         self.simulator.poke("value", address)
-        self._pulse("write_pc")
+        self.simulator.pulse("write_pc")
         self.simulator.poke("value", 0)
 
     @property
@@ -116,7 +113,7 @@ class HardwareMachine(Machine):
             return
         self.simulator.poke("register", number)
         self.simulator.poke("value", value)
-        self._pulse("write_register")
+        self.simulator.pulse("write_register")
         self.simulator.poke("register", 0)
         self.simulator.poke("value", 0)
 

@@ -9,6 +9,7 @@ from sm213.asm.isa import MEMORY_BYTES, Stop
 #: A retired instruction: the cycles since the one before it, then the fields of an `Effect`.
 Retired = tuple[int, ...]
 
+SYSTEM_CALL_LIMIT = 500_000
 _PAGE = 256
 
 
@@ -23,13 +24,15 @@ class Machine(ABC):
     batch: int
     #: The cycles that a program may take if the user sets no limit: a few seconds' worth.
     default_limit: int
-    #: The same for system calls, where they are slower than the runner's own limit expects.
-    default_calls = 1 << 62
+    #: The same for system calls.
+    default_calls = SYSTEM_CALL_LIMIT
 
     #: The cycles run since `load`. Time spent stopped is not counted.
     cycles = 0
     #: Set this before a `run` whose `retired` you want.
     logging = False
+    #: The CPU is known to have stopped retiring instructions, as only a faulty one does.
+    hung = False
 
     @abstractmethod
     def load(self, program: Program) -> None:

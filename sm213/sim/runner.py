@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 # Without `max_cycles`, a run is held to a few seconds, and a waveform to a few tens of megabytes.
 CHECKED_LIMIT = 10_000_000
 RECORDED_LIMIT = 200_000
-SYSTEM_CALL_LIMIT = 250_000
 #: The most bytes of output under the default limits, and the most that a `Result` ever holds.
 OUTPUT_LIMIT = 8 << 20
 INPUT_LIMIT = 64 << 20
@@ -177,6 +176,8 @@ class _Run:
                     return "limit", diagnosis.interrupted_call(machine, program)
             elif stop:
                 return _NAMES[stop], diagnosis.stopped(stop, machine, program)
+            elif machine.hung:
+                return "limit", diagnosis.hung(machine, program)
             else:
                 self.show_status(limit)
         ended = self.streams.at_end
@@ -199,7 +200,7 @@ class _Run:
                 return f"Stopped by the default limit of {OUTPUT_LIMIT >> 20} MiB of output", advice
             if streams.taken > INPUT_LIMIT:
                 return f"Stopped by the default limit of {INPUT_LIMIT >> 20} MiB of input", advice
-            if self.calls >= min(SYSTEM_CALL_LIMIT, self.machine.default_calls):
+            if self.calls >= self.machine.default_calls:
                 return f"Stopped by the default limit of {self.calls:,} system calls", advice
         return None
 
