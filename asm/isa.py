@@ -64,6 +64,11 @@ class Form(NamedTuple):
         return "".join("----" if c == "-" or c.islower() else f"{int(c, 16):04b}" for c in digits)
 
     @property
+    def falls_through(self) -> bool:
+        """Can the next instruction in memory be the next to run?"""
+        return self.effect != "stop" and (not self.effect.startswith("pc") or " if " in self.effect)
+
+    @property
     def register_digits(self) -> tuple[int, ...]:
         """Which of op0, op1 and op2 (0, 1, 2) hold a register number."""
         return tuple(n for n, c in enumerate(self.encoding[1:4]) if c in REGISTER_LETTERS)

@@ -27,11 +27,6 @@ def from_segments(name: str, segments: list[tuple[int, bytes]], entry: int | Non
     return Program(name, entry, _Sorter(segments).items(entry), entry_is_guess=guessed)
 
 
-def _falls_through(instruction: Instruction) -> bool:
-    effect = instruction.layout.form.effect
-    return effect != "stop" and (not effect.startswith("pc") or " if " in effect)
-
-
 class _Sorter:
     """Tells code from data. A wrong answer changes how bytes are shown, never the bytes."""
 
@@ -73,7 +68,7 @@ class _Sorter:
                 break
             block.append((address, instruction))
             address += instruction.layout.size
-            if not _falls_through(instruction):
+            if not instruction.layout.form.falls_through:
                 return block, True
         return block, address in self.code
 

@@ -12,6 +12,11 @@ def is_c(path: FilePath) -> bool:
     return os.fspath(path).lower().endswith(".c")
 
 
+def names_a_program(path: FilePath | None) -> bool:
+    """Is this a name that `read_program` takes? Output of another kind must not replace one."""
+    return path is not None and os.fspath(path).lower().endswith((".s", ".c", *asm.IMAGE_ENDINGS))
+
+
 def read_program(
     path: FilePath, *more: FilePath, arguments: Sequence[str] = (), to_run: bool = True
 ) -> Program:

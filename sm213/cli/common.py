@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-from sm213.asm import IMAGE_ENDINGS, InputError, Program
+from sm213.asm import InputError, Program
 from sm213.files import replacing
 from sm213.programs import read_program
 from sm213.sim.cores import CORES
@@ -84,10 +84,6 @@ def spare(source: str | Path, *outputs: Path) -> None:
     for output in outputs:
         if output.exists() and output.samefile(source):
             raise InputError(f"{output}: error: that is the input; choose another name to write to")
-
-
-def names_a_program(path: Path | None) -> bool:
-    return path is not None and path.suffix.lower() in (".s", ".c", *IMAGE_ENDINGS)
 
 
 def write_output(path: Path | None, data: bytes) -> None:

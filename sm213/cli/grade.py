@@ -13,9 +13,10 @@ from sm213.files import replacing
 from sm213.grading.pool import grade_all
 from sm213.grading.reports import FORMATS, summary
 from sm213.grading.submission import DEFAULT_CYCLES, Grade, read_script
+from sm213.programs import names_a_program
 from sm213.sim.cores import find_core
 
-from .common import add_core, count, names_a_program, notify, show_status, spare
+from .common import add_core, count, notify, show_status, spare
 
 #: How often progress is shown on a terminal, and how often elsewhere.
 _STATUS_SECONDS, _LOG_SECONDS = 0.1, 5.0

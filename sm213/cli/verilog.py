@@ -6,8 +6,9 @@ from pathlib import Path
 from sm213.api import verilog
 from sm213.asm import InputError
 from sm213.asm.isa import MEMORY_BYTES
+from sm213.programs import names_a_program
 
-from .common import add_core, count, names_a_program, show_status, write_output
+from .common import add_core, count, show_status, write_output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -56,11 +56,11 @@ def _model_of(machine: Machine, pc: int, window: int) -> Model:
     return model
 
 
-def _falls_through(program: Program, item: Item) -> bool:
+def _runs_off(program: Program, item: Item) -> bool:
     """Could this instruction be followed by something that is not one?"""
     form, after = form_of(int.from_bytes(item.data[:2])), program.item_at(item.end)
-    ends = form and (form.name == "halt" or (form.effect[:2] == "pc" and " if " not in form.effect))
-    return item.is_code and (not ends or _is_call(program, item)) and not (after and after.is_code)
+    goes_on = not form or form.falls_through or _is_call(program, item)
+    return item.is_code and goes_on and not (after and after.is_code)
 
 
 def _is_call(program: Program, item: Item) -> bool:
@@ -83,7 +83,7 @@ def _outside_the_code(program: Program, address: int) -> str:
     if (item and item.is_code) or address % 2 or address > MEMORY_BYTES:  # only a jump gets there
         return ""
     for earlier in reversed(program.by_address):
-        if earlier.end <= address and _falls_through(program, earlier):
+        if earlier.end <= address and _runs_off(program, earlier):
             return (
                 f"\nThe program ran off the end of its code: a `halt` is probably missing after "
                 f"the instruction {_at(program, earlier.address)}"

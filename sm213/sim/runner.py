@@ -8,8 +8,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple, cast
 
-from sm213.asm import IMAGE_ENDINGS, InputError, Program
+from sm213.asm import InputError, Program
 from sm213.asm.isa import SYSTEM_CALLS, Stop
+from sm213.programs import names_a_program
 
 from . import diagnosis
 from .cores import Core
@@ -100,7 +101,7 @@ class _Run:
             raise InputError(
                 f"error: {wanted} needs simulated hardware; use the compiled or amaranth engine"
             )
-        if options.vcd and options.vcd.suffix.lower() in (".gtkw", ".s", ".c", *IMAGE_ENDINGS):
+        if options.vcd and (names_a_program(options.vcd) or options.vcd.suffix.lower() == ".gtkw"):
             raise InputError(f"{options.vcd}: error: a waveform's name should end in .vcd")
         self.machine, self.program, self.streams, self.options = machine, program, streams, options
         self.lockstep = options.check and Lockstep(options.check, program, machine.memory_bytes)
