@@ -117,6 +117,8 @@ def bad_directive(name: str, operands: Operands, shapes: list[str]) -> Mistake:
 def _bad_shape(name: str, operands: Operands, shapes: list[str], usages: Iterable[str]) -> Mistake:
     hint = f"Write {' or '.join(f'`{usage}`' for usage in usages)}."
     shape = operands.shape
+    if comment := re.search(";|//", shape):  # its words are not operands
+        return _unexpected(comment[0][0], hint, operands.column_in_shape(comment.start()))
     if "$" + shape in shapes:
         value = operands.values[0]
         if value not in REGISTER_NUMBERS:
@@ -124,6 +126,9 @@ def _bad_shape(name: str, operands: Operands, shapes: list[str], usages: Iterabl
             if name == "ld":
                 hint += " To read the word at that address, follow with `ld (rs), rd`."
             return Mistake("an immediate needs a $ before it", hint, operands.column(0))
+        if name in ("shl", "shr"):
+            hint += " To shift by a register's value, shift by 1 in a loop."
+            return Mistake("a shift's amount is a constant", hint, operands.column(0))
         if name == "ld":
             hint = f"`mov` copies a register, and `ld ({value}), rd` reads memory."
             return Mistake("`ld` does not load from a register", hint, operands.column(0))

@@ -10,6 +10,7 @@ from harness import ROOT, WAVES, each_core, machine_for, run
 from vcd.reader import TokenKind, tokenize
 from vcdvcd import VCDVCD
 
+from sm213.hdl.control_word import Source
 from sm213.model.random_programs import random_program
 from sm213.sim.cores import CORES
 
@@ -112,6 +113,16 @@ def test_the_layout_names_only_signals_that_are_there(core, tmp_path):
     vcd, _ = record(tmp_path, core)
     shown = set(re.findall(r"\bsm213\.([\w.]+)", vcd.with_suffix(".gtkw").read_text()))
     assert {"clk", "registers.r0", "bus.address"} <= shown <= set(changes(vcd))
+
+
+@each_core
+def test_the_result_group_shows_the_source_of_the_value_being_written(core, tmp_path):
+    vcd, result = record(tmp_path, core, source="ld $8, r0\n inc r1\n shl $1, r0\n halt")
+    group = vcd.with_suffix(".gtkw").read_text().split("-Result")[1]
+    source, wave = re.search(r"sm213\.(\S+source)_name", group)[1], numbers(vcd)
+
+    writes = filter(wave["register_file.write"], range(result.cycles))
+    assert [Source(wave[source](cycle)).name for cycle in writes] == ["EXT", "ALU", "SHIFTER"]
 
 
 if __name__ == "__main__":

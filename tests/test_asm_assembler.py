@@ -106,6 +106,8 @@ def test_entry():
         ('.ascii "caf\ufffd"', 12, "UTF-8"),
         (".ascii 5", 8, "double quotes"),
         (".align 3", 8, "power of two"),
+        ("ld later, r0 ; its address", 14, "A comment starts with #"),
+        ("shl r0, r1", 5, "shift by 1 in a loop"),
         (".pos later", 6, "has no value yet"),
         (".equ A, A + 1", 9, "in terms of itself"),
         (".equ start, 1", 6, "defined twice"),

@@ -23,9 +23,9 @@ _OPEN_GROUPS = {
     "Control": ["*instruction", "control_unit.state_name", "pc.value", "fetch.pc"],
     "Hazards": [f"hazards.{name}" for name in ("stall", "jump", "flush", "memory_bubble_name")],
     "Registers": ["registers.*"],
-    "Memory": ["bus.*"],
+    "Memory": ["bus.address", "bus.write*", "bus.read_data"],
     "Instruction register": ["ir.head.*", "ir.ext"],
-    "Result": ["decoder.control.source_name", "register_file.write*"],
+    "Result": ["{writer}.control.source_name", "register_file.write*"],
 }
 
 
@@ -81,8 +81,11 @@ def save_file(vcd_name: str, columns: list[Column], first_time: int) -> str:
 
     named = {column.path for column in columns}
     left = [column for column in columns if f"{column.path}_name" not in named]
+    # A pipeline's decoder is two instructions ahead of the one that writes a register.
+    writer = "memory" if "memory.pc" in named else "decoder"
     for title, patterns in _OPEN_GROUPS.items():
-        members = [c for pattern in patterns for c in left if fnmatchcase(c.path, pattern)]
+        wanted = [pattern.format(writer=writer) for pattern in patterns]
+        members = [c for pattern in wanted for c in left if fnmatchcase(c.path, pattern)]
         if members:
             group(title, members, closed=False)
     blocks: dict[str, list[Column]] = {}
