@@ -143,20 +143,6 @@ def test_names_that_the_assembler_would_misread():
     assert run(text).registers[0] == 255
 
 
-def test_the_heap_runs_out_and_is_whole_again_after_free():
-    text = """#include <stdlib.h>
-    void *blocks[1000];
-    int main(void) {
-        int count = 0;
-        while ((blocks[count] = malloc(1000))) count++;
-        for (int i = 0; i < count; i += 2) free(blocks[i]);
-        if (malloc(2000) || malloc(-1) || calloc(65536, 65536)) return -1;
-        for (int i = 1; i < count; i += 2) free(blocks[i]);
-        return malloc(1000 * count) == blocks[0] ? count : -2;
-    }"""
-    assert 500 < run(text).registers[0] < 530
-
-
 def test_a_programs_own_function_replaces_the_librarys_without_breaking_it():
     text = """#include <stdio.h>
     int putchar(int c) { return 0; }

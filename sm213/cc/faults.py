@@ -14,6 +14,10 @@ _DELIBERATE = {
     "__division_by_zero": ("Division by zero", ""),
     "__assertion_failed": ("Assertion failed", ""),
     "__bad_free": ("Bad free", "The pointer is not from `malloc`, or was freed already."),
+    "__damaged_heap": (
+        "Damaged heap",
+        "Earlier, the program wrote past the end of a block from `malloc`, or into a freed one.",
+    ),
     "abort": ("Aborted", ""),
 }
 

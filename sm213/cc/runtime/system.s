@@ -45,3 +45,8 @@ __assertion_failed:
 __bad_free:
         ld   $1, r0
         ld   (r0), r0                   # fault, at an address that is no word's
+
+# Where `malloc` and `free` lead if their own words in the heap have been overwritten.
+__damaged_heap:
+        ld   $1, r0
+        ld   (r0), r0                   # fault, at an address that is no word's
