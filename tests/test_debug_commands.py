@@ -1,7 +1,9 @@
 """`sm213 debug`: the official simulator's scripts, our own commands, the prompt and a board."""
 
+import cProfile
 import io
 import os
+import pstats
 import re
 import signal
 import subprocess
@@ -227,6 +229,36 @@ def test_faults_and_limits(core, debug):
     assert status == 1 and "limit of 1,000 cycles" in err
     status, _, err = debug("ld $-1, r1\nld $1, r2\nsys $1", "step 9", "--core", core)
     assert status == 1 and "buffer at 0xffffffff" in err
+
+
+#: Commands that are given once for each of a program's stores, in a first and a second round.
+REPEATED = {
+    "lines": ("break {line}", "run"),
+    "watchpoints": ("break w w{n}", "run; back; step"),
+    "traces": ("trace a w{n}; break x s{n}", "run; nobreak x s{n}"),
+    "edits": ("m w{n} = 1", "step; back"),
+}
+
+
+@pytest.mark.parametrize("rounds", REPEATED.values(), ids=REPEATED)
+def test_a_longer_script_costs_no_more_for_each_command(rounds, debug):
+    def python_calls(size):
+        code = "".join(f"ld $w{n}, r1\ns{n}: st r1, (r1)\n" for n in range(size))
+        data = "".join(f"w{n}: .long 0\n" for n in range(size))
+        lines = (part.format(n=n, line=2 * n + 2) for part in rounds for n in range(size))
+        with cProfile.Profile() as profile:
+            assert debug(f"{code}halt\n.pos 0x8000\n{data}", "\n".join(lines))[0] == 0
+        return pstats.Stats(profile).total_calls
+
+    python_calls(1)  # imports and caches
+    assert python_calls(400) < 5.5 * python_calls(100)
+
+
+@every_core
+def test_a_watchpoint_knows_the_old_value_when_stepping_by_cycles(core, debug):
+    program = "ld $a, r0\nst r0, (r0)\nhalt\n.pos 0x20\na: .long 3"
+    _, _, err = debug(program, "break w a" + "; cycle" * 7, "--core", core)
+    assert err == "a was 3 and is now 32\n"
 
 
 def test_source_text_cannot_command_the_terminal(debug):

@@ -10,7 +10,7 @@ from sm213.asm.isa import FORMS, Stop, form_of
 from sm213.debugger import history, signals
 from sm213.debugger import session as sessions
 from sm213.debugger.console import NoInputYet, Tape
-from sm213.debugger.points import Hit, Point, Retirement, heads_using
+from sm213.debugger.points import Hit, Point, Points, Retirement, heads_using
 from sm213.debugger.session import Goal, Session
 from sm213.debugger.targets import Simulation, Target
 from sm213.model.random_programs import random_program
@@ -225,6 +225,19 @@ def test_register_points_know_each_form(core):
     forms = {form_of(head) for head in heads_using(Point("read-register", 2))} - {None}
     silent = {"ld_immediate", "gpc", "br", "j", "halt", "sys", "nop"}
     assert {form.name for form in set(FORMS) - forms} == silent
+
+
+def test_points_are_a_set(core):
+    session, rng = sm213.debug(ECHO, core=core), random.Random(3)
+    places = [Point(kind, at) for kind in ("execute", "read", "write") for at in (0, 4, 0xFFFFC)]
+    places += [Point(kind, n) for kind in ("read-register", "write-register") for n in (0, 7)]
+    plain = set()
+    for point in rng.choices(places, k=100):
+        for points in (plain, session.points):
+            (points.discard if point in points else points.add)(point)
+        assert session.points == plain == set(Points(session.points))
+    with pytest.raises(sm213.InputError, match="no write point can be at 0x1001"):
+        session.points.add(Point("write", 0x1001))
 
 
 def test_a_system_call_touches_its_buffer(core):

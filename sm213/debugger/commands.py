@@ -1,6 +1,6 @@
 """What each command does. `language.RULES` names these methods and their arguments."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, MutableSet
 from typing import NamedTuple, Self
 
 from sm213.asm import InputError, Program
@@ -264,12 +264,13 @@ class Commands:
 
     # Breakpoints and traces
 
-    def _listed(self, listed: str) -> set[Point]:
+    def _listed(self, listed: str) -> MutableSet[Point]:
         return self.motion.breaks if listed[0] == "b" else self.motion.traces
 
     def _mark(self, points: Iterable[Point], listed: str, remove: str) -> None:
         chosen = self._listed(listed)
-        (chosen.difference_update if remove else chosen.update)(points)
+        for point in points:
+            (chosen.discard if remove else chosen.add)(point)
 
     def do_watch(self, listed: str, how: str, address: str, remove: str = "") -> None:
         at = self._value(address)

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
+from operator import itemgetter
 from typing import NamedTuple
 
 from sm213.asm.isa import Stop
@@ -22,6 +23,10 @@ class Checkpoint(NamedTuple):
     position: Position
     stop: Stop
     bad_buffer: str
+    edits: int  #: how many of the history's had been made
+
+
+_when = itemgetter(0)
 
 
 def _cycle(checkpoint: Checkpoint) -> int:
@@ -33,14 +38,13 @@ class History:
 
     def __init__(self) -> None:
         self.checkpoints: list[Checkpoint] = []
-        self.edits: dict[int, list[Edit]] = {}  #: by cycle, which rises
-        self._edit_cycles: list[int] = []
+        self.edits: list[tuple[int, Edit]] = []  #: each with its cycle, in order
 
     def add(self, new: Checkpoint) -> None:
         kept, now = self.checkpoints, _cycle(new)
         index = bisect_left(kept, now, key=_cycle)
         if index < len(kept) and _cycle(kept[index]) == now:
-            return
+            del kept[index]
         kept.insert(index, new)
         if len(kept) > MOST_CHECKPOINTS:
             cycles = list(map(_cycle, kept))
@@ -54,15 +58,15 @@ class History:
         """The latest checkpoint that is not after this cycle."""
         return self.checkpoints[bisect_right(self.checkpoints, cycle, key=_cycle) - 1]
 
+    def edits_until(self, cycle: int) -> int:
+        """How many edits were made in this cycle or before it."""
+        return bisect_right(self.edits, cycle, key=_when)
+
     def next_edit(self, after: int, default: int) -> int:
-        index = bisect_right(self._edit_cycles, after)
-        return self._edit_cycles[index] if index < len(self._edit_cycles) else default
+        index = self.edits_until(after)
+        return self.edits[index][0] if index < len(self.edits) else default
 
     def record(self, cycle: int, edit: Edit) -> None:
         """Note an edit, and forget all that came after its cycle."""
         del self.checkpoints[bisect_right(self.checkpoints, cycle, key=_cycle) :]
-        while self._edit_cycles and self._edit_cycles[-1] > cycle:
-            del self.edits[self._edit_cycles.pop()]
-        if cycle not in self.edits:
-            self._edit_cycles.append(cycle)
-        self.edits.setdefault(cycle, []).append(edit)
+        self.edits[self.edits_until(cycle) :] = [(cycle, edit)]

@@ -1,7 +1,7 @@
 """Moves a session as the commands ask, within limits, and reports what it meets on the way."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, MutableSet
 from typing import NamedTuple
 
 from sm213.asm.isa import Stop
@@ -11,7 +11,7 @@ from sm213.sim.runner import INPUT_LIMIT
 from sm213.sim.trace import number
 
 from . import views
-from .points import Hit, Point
+from .points import Hit, Point, Points
 from .session import INSTRUCTION, Goal, Outcome, Session
 
 _QUIET_SECONDS = 1.0
@@ -52,8 +52,8 @@ class Motion:
 
     def __init__(self, session: Session, terminal: Terminal, limits: Limits) -> None:
         self.session, self.terminal, self.limits = session, terminal, limits
-        self.breaks: set[Point] = set()
-        self.traces: set[Point] = set()
+        self.breaks: MutableSet[Point] = Points()
+        self.traces: MutableSet[Point] = Points()
         self.trace_program = False
         self.troubles: list[Trouble] = []
         self.outcome = Outcome("done")  #: how the latest move ended
@@ -91,7 +91,7 @@ class Motion:
     def forwards(self, goal: Goal, cycles: int | None = None) -> bool:
         """Run to the goal, or for this many cycles. False if something else ended the move."""
         session, say = self.session, self.terminal.say
-        session.points = self.breaks | self.traces
+        session.points = Points(self.breaks).joined(self.traces)
         end = self._last_cycle if cycles is None else self.cycles + cycles
         while True:
             if self.trace_program and session.target.between_instructions:
@@ -119,11 +119,10 @@ class Motion:
     def backwards(self, goal: Goal) -> bool:
         """The same backwards, without traces."""
         session = self.session
-        session.points = set(self.breaks)
+        session.points = self.breaks
         outcome = session.run_back(goal=goal) if self._keep_going() else Outcome("interrupted")
         self.outcome = outcome
-        hits = tuple(hit for hit in outcome.hits if hit.point in self.breaks)
-        self._report(hits, announce_arrival=not (goal.every or session.at(goal)))
+        self._report(outcome.hits, announce_arrival=not (goal.every or session.at(goal)))
         if outcome.reason in ("start", "interrupted"):
             self.terminal.note(
                 "This is the start of the run." if outcome.reason == "start" else "Interrupted."
@@ -147,7 +146,11 @@ class Motion:
     def _ended(self, outcome: Outcome) -> None:
         session, say = self.session, self.terminal.say
         machine, program = session.machine, session.program
-        if outcome.reason == "input" or (outcome.reason != "stop" and self.terminal.interrupted()):
+        if outcome.reason == "hung":
+            self._trouble("limit", diagnosis.hung(machine, program))
+        elif outcome.reason == "input" or (
+            outcome.reason != "stop" and self.terminal.interrupted()
+        ):
             self._settle()
             self.terminal.note("Interrupted.")
             say(views.where(session))

@@ -9,12 +9,15 @@ from dataclasses import replace
 from amaranth import Cat, Module, Signal, Value
 from amaranth.lib.memory import Memory
 
+from sm213.asm.isa import MEMORY_BYTES
 from sm213.engine.design import Design
 from sm213.sim.cores import Core
 from sm213.sim.rig import rig
 
 from .points import Retirement
-from .targets import ADDRESS_BITS, TABLE_WIDTH
+
+ADDRESS_BITS = MEMORY_BYTES.bit_length() - 1
+TABLE_WIDTH = 32
 
 
 def debug_rig(core: Core) -> Design:
@@ -39,7 +42,7 @@ def debug_rig(core: Core) -> Design:
     arrives = marked("code_table", retired["next_pc"][1:ADDRESS_BITS])
     uses_register = marked("head_table", retired["head"][:16])
     uses_word = (retired["load"] | retired["store"]) & marked(
-        "data_table", Cat(retired["store"], retired["address"][2:ADDRESS_BITS])
+        "data_table", Cat(retired["address"][2:ADDRESS_BITS], retired["store"])
     )
     until = design.probes["rig.until"] | retired["valid"] & (arrives | uses_register | uses_word)
 

@@ -5,7 +5,8 @@ checkpoint and running forwards again, with the same input and the same edits at
 """
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, MutableSet
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from sm213.asm import InputError, Program
@@ -16,11 +17,13 @@ from sm213.sim.system_calls import BadBufferError, Console, serve
 
 from .console import NoInputYet, Tape
 from .history import Checkpoint, Edit, History
-from .points import Hit, Point
+from .points import Hit, Kind, Point, Points, Retirement
 from .targets import Simulation, Target
 
 #: The seconds of running between two checkpoints, which bounds the time that a step back takes.
 SPACING = 0.01
+#: The same after going back, as the next move is likely to be near that one.
+_NEAR_SPACING = SPACING / 8
 #: The most cycles that a simulation runs before it hands over to the host.
 STRIDE = 500_000
 #: A search backwards looks at this many cycles first, and never at more than the second at once.
@@ -32,6 +35,7 @@ Reason = Literal[
     "stop",  # a halt or a fault
     "input",  # the program's next instruction reads, and there is nothing to read yet
     "limit",  # the cycles ran out
+    "hung",  # the CPU, which has a faulty block, no longer finishes instructions
     "start",  # going backwards, it came to cycle 0
     "interrupted",  # `keep_going` said no
 ]
@@ -57,6 +61,11 @@ ONWARDS = Goal()
 INSTRUCTION = Goal(every=True)
 
 
+@lru_cache(maxsize=8)
+def _arrivals(addresses: frozenset[int]) -> Points:
+    return Points(Point("execute", address) for address in addresses)
+
+
 class Session:
     """Read the state from `machine`, but change it only through the session."""
 
@@ -66,7 +75,7 @@ class Session:
         self.target, self.machine = target, target.machine
         self.tape = tape or Tape()
         #: The breakpoints and watchpoints. They last through a `load`.
-        self.points: set[Point] = set()
+        self.points: MutableSet[Point] = Points()
         #: Is asked often during a long move, which ends if it says no.
         self.keep_going: Callable[[], bool] = lambda: True
         self.calls = 0  #: the system calls served so far, repeated ones included
@@ -170,7 +179,7 @@ class Session:
     def run(self, cycles: int | None = None, goal: Goal = ONWARDS) -> Outcome:
         """Run to the goal, a point, a halt or a fault, for at most this many cycles."""
         end = self.cycles + (self.machine.default_limit if cycles is None else cycles)
-        outcome = self._advance(end, goal, frozenset(self.points), self.keep_going)
+        outcome = self._advance(end, goal, Points(self.points), self.keep_going)
         self.furthest = max(self.furthest, self.cycles)
         return outcome
 
@@ -184,35 +193,30 @@ class Session:
         return Outcome("done") if outcome.reason == "limit" else outcome
 
     def _advance(
-        self, end: int, goal: Goal, points: frozenset[Point], keep_going: Callable[[], bool]
+        self, end: int, goal: Goal, points: Points, keep_going: Callable[[], bool]
     ) -> Outcome:
         machine, target, history = self.machine, self.target, self.history
-        target.arm(points | {Point("execute", address) for address in goal.addresses})
-        written = [point for point in points if point.kind.startswith("write")]
+        target.arm(points.joined(_arrivals(goal.addresses)) if goal.addresses else points)
         stride = STRIDE if self.simulated else end
 
         while (now := machine.cycles) < end:
             if not keep_going():
                 return Outcome("interrupted")
             started = time.perf_counter()
-            old = {point: self._value(point) for point in written}
+            hits_of = self._watch(points) if points else None
             pause = min(end, now + stride, history.next_edit(now, end))
             stop, last = target.run(pause - now, step=goal.every)
-            touched = list(last.touched()) if last and points and stop not in FAULTS else []
             self.stop, self.bad_buffer = stop, ""
-            if stop in SYSTEM_CALLS:
-                try:
-                    touched += self._serve(stop, points)
-                except NoInputYet:
-                    self._undo_call()
-                    return Outcome("input")
-            hits = self._hits(touched, points, old) if last and points else ()
+            try:
+                touched = self._serve(stop, points) if stop in SYSTEM_CALLS else []
+            except NoInputYet:
+                self._undo_call()
+                return Outcome("input")
+            hits = hits_of(last, touched) if hits_of and last else ()
             stopped = self.stop
-            if machine.cycles > now:  # a board may not have reported any progress yet
-                self._redo_edits()
-            self._work += time.perf_counter() - started
-            if self._work >= SPACING:
-                self._checkpoint()
+            if history.edits:
+                self._redo_edits(history.edits_until(now))
+            self._worked(since=started, enough=SPACING)
 
             if stopped:
                 return Outcome("stop", hits, stopped)
@@ -220,30 +224,50 @@ class Session:
                 return Outcome("hit", hits)
             if last and (goal.every or self.at(goal)):
                 return Outcome("done")
+            if machine.hung:
+                return Outcome("hung")
         return Outcome("limit")
 
     def at(self, goal: Goal) -> bool:
         """Is the pc at one of the goal's addresses, and does its condition hold?"""
         return self.machine.pc in goal.addresses and (goal.when is None or goal.when())
 
-    def _value(self, point: Point) -> int:
-        if point.kind.endswith("register"):
-            return self.machine.registers[point.at]
-        return self.word(point.at)
+    def _watch(self, points: Points) -> Callable[[Retirement, list[Point]], tuple[Hit, ...]]:
+        """Note the old values before a stretch of running. Afterwards, the result finds the hits.
 
-    def _hits(
-        self, touched: list[Point], points: frozenset[Point], old: dict[Point, int]
-    ) -> tuple[Hit, ...]:
-        hits = []
-        for point in dict.fromkeys(touched):
-            if point in points:
-                new = self._value(point)
-                hits.append(Hit(point, old.get(point, new), new))
-        if not self.stop and (arrival := Point("execute", self.machine.pc)) in points:
-            hits.append(Hit(arrival))
-        return tuple(hits)
+        It takes the stretch's last instruction, and what its system call touched.
+        """
+        machine, old_word = self.machine, self.target.save_words()
+        old_registers = machine.registers if points.bits["write-register"] else []
+        begun = None if self.target.between_instructions else machine.instructions + 1
 
-    def _serve(self, call: Stop, points: frozenset[Point]) -> Iterable[Point]:
+        def hit(point: Point, last: Retirement) -> Hit:
+            kind, at = point
+            if kind.endswith("register"):
+                new = machine.registers[at]
+                return Hit(point, old_registers[at] if kind == "write-register" else new, new)
+            new = self.word(at)
+            if last.store and machine.instructions == begun:  # it may have written by then
+                return Hit(point, self._word_a_step_back(at), new)
+            return Hit(point, old_word(at) if kind == "write" else new, new)
+
+        def hits_of(last: Retirement, by_call: list[Point]) -> tuple[Hit, ...]:
+            touched = [] if self.stop in FAULTS else dict.fromkeys([*last.touched(), *by_call])
+            arrival = Point("execute", machine.pc)
+            arrived = [Hit(arrival)] if not self.stop and arrival in points else []
+            return *(hit(point, last) for point in touched if point in points), *arrived
+
+        return hits_of
+
+    def _word_a_step_back(self, address: int) -> int:
+        now = self.cycles
+        self.furthest = max(self.furthest, now)
+        self.step_back()
+        word = self.word(address)
+        self.go_to(now)
+        return word
+
+    def _serve(self, call: Stop, points: Points) -> list[Point]:
         """Serve a system call, and say which points it may have touched."""
         self.calls += 1
         arguments = self.machine.registers[: 2 if call == Stop.SYS_EXEC else 3] if points else []
@@ -251,19 +275,18 @@ class Session:
             reply = serve(call, self.machine, self._console)
         except BadBufferError as error:
             self.stop, self.bad_buffer = Stop.BAD_ADDRESS, str(error)
-            return ()
+            return []
         reply.apply(self.machine)
         self.stop = Stop.NONE
         if not points:
-            return ()
+            return []
         start, size = arguments[-2:]
         if call == Stop.SYS_READ or reply.result == WORD_MASK:
             size = len(reply.data)
-        kind = "write" if call == Stop.SYS_READ else "read"
-        buffer = range(start & ~3, start + size if size else 0)
+        kind: Kind = "write" if call == Stop.SYS_READ else "read"
         return [
             *(Point("read-register", number) for number in range(len(arguments))),
-            *sorted(point for point in points if point.kind == kind and point.at in buffer),
+            *(points.within(kind, start, start + size) if size else ()),
             Point("write-register", 0),
         ]
 
@@ -278,15 +301,21 @@ class Session:
 
     # Backwards
 
+    def _worked(self, since: float, enough: float) -> None:
+        """Save the state, if getting here again would take this many seconds."""
+        self._work += time.perf_counter() - since
+        if self._work >= enough:
+            self._checkpoint()
+
     def _checkpoint(self) -> None:
         self._work = 0.0
         if isinstance(self.target, Simulation):
             state = self.target.snapshot(), self.tape.position, self.stop, self.bad_buffer
-            self.history.add(Checkpoint(*state))
+            self.history.add(Checkpoint(*state, self.history.edits_until(self.cycles)))
 
-    def _redo_edits(self) -> None:
-        """Edits only set values, so it does no harm if a checkpoint has some of them already."""
-        for edit in self.history.edits.get(self.cycles, ()):
+    def _redo_edits(self, done: int) -> None:
+        """Make the edits up to the present cycle, after the first few, which have been made."""
+        for _, edit in self.history.edits[done : self.history.edits_until(self.cycles)]:
             self._apply(edit)
 
     def go_to(self, cycle: int) -> None:
@@ -299,15 +328,17 @@ class Session:
             simulation.restore(checkpoint.snapshot)
             self.tape.position, self.stop, self._work = checkpoint.position, checkpoint.stop, 0
             self.bad_buffer = checkpoint.bad_buffer
-            self._redo_edits()
+            started = time.perf_counter()
+            self._redo_edits(checkpoint.edits)
+            self._worked(since=started, enough=_NEAR_SPACING)
         self.replay(cycle)
-        if self._work > SPACING / 8:  # the next move is likely to be near this one
+        if self._work > _NEAR_SPACING:
             self._checkpoint()
 
     def replay(self, cycle: int) -> None:
         """Run on to a cycle that has been reached before, without leaving any out."""
         while self.cycles < cycle:
-            self._advance(cycle, ONWARDS, frozenset(), lambda: True)
+            self._advance(cycle, ONWARDS, Points(), lambda: True)
 
     def step_cycle_back(self) -> Outcome:
         at_start = self.cycles == 0
@@ -317,16 +348,16 @@ class Session:
     def step_back(self) -> Outcome:
         """Go back to just before the latest instruction, whether it has ended or not."""
         at_start = self.cycles == 0
-        self._search_back(self.cycles, INSTRUCTION, frozenset(), lambda: True)
+        self._search_back(self.cycles, INSTRUCTION, Points(), lambda: True)
         return Outcome("start" if at_start else "done")
 
     def run_back(self, cycles: int | None = None, goal: Goal = ONWARDS) -> Outcome:
         """Go back to the latest place where `run` would have met the goal or a point."""
         cycles = self.cycles if cycles is None else cycles
-        return self._search_back(cycles, goal, frozenset(self.points), self.keep_going)
+        return self._search_back(cycles, goal, Points(self.points), self.keep_going)
 
     def _search_back(
-        self, cycles: int, goal: Goal, points: frozenset[Point], keep_going: Callable[[], bool]
+        self, cycles: int, goal: Goal, points: Points, keep_going: Callable[[], bool]
     ) -> Outcome:
         def first(after: int, last: int) -> Outcome | None:
             """Go to the first such place in these cycles, if there is one."""

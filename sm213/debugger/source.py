@@ -1,12 +1,14 @@
 """A session in terms of its source: lines, and for C also functions, calls and variables."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cache, lru_cache
 from pathlib import PurePath
 
 from sm213.asm import InputError
 from sm213.asm.errors import printable, quoted
 from sm213.asm.isa import WORD_MASK
-from sm213.cc.debug_info import DebugInfo, Frame, debug_info
+from sm213.cc.debug_info import DebugInfo, Frame, Function, debug_info
 
 from . import language, views
 from .c_values import Evaluator
@@ -23,6 +25,8 @@ class Source:
         self._session = session
         self._info = debug_info(session.program)
         self.is_c = self._info is not None
+        self._starts = cache(self._starts_in)
+        self._statements = lru_cache(maxsize=8)(self._statements_in)
 
     @property
     def info(self) -> DebugInfo:
@@ -44,15 +48,19 @@ class Source:
         files = [name for name in names if file in ("", name, PurePath(name).name)]
         if not files:
             raise InputError(f"the program has no file {quoted(file)}")
-        if self._info:
-            lines = {at: self._info.lines[at] for at in self._info.statements}
-            starts = [(place.line, at) for at, place in lines.items() if place.file == files[0]]
-        else:
-            starts = [(item.line, item.address) for item in program.items if item.is_code]
-        found = min((number for number, _ in starts if number >= max(line, 1)), default=None)
-        if found is None:
+        starts = self._starts(files[0])
+        first = bisect_left(starts, (max(line, 1),))
+        if first == len(starts):
             raise InputError(f"{files[0]} has no code on line {line} or after it")
-        return sorted(at for number, at in starts if number == found)
+        return [at for _, at in starts[first : bisect_left(starts, (starts[first][0] + 1,))]]
+
+    def _starts_in(self, file: str) -> list[tuple[int, int]]:
+        """The line and the address of each statement or instruction, in order."""
+        if self._info is None:
+            items = self._session.program.items
+            return sorted((item.line, item.address) for item in items if item.is_code)
+        lines = ((self._info.lines[at], at) for at in self._info.statements)
+        return sorted((place.line, at) for place, at in lines if place.file == file)
 
     def function_address(self, name: str) -> int:
         function = self._info and self._info.function(name)
@@ -65,16 +73,22 @@ class Source:
 
     def any_line(self) -> Goal:
         """The start of a line. In assembly, each instruction is one."""
-        return Goal(addresses=frozenset(self._info.statements)) if self._info else INSTRUCTION
+        return Goal(addresses=self._statements(None)) if self._info else INSTRUCTION
 
     def next_line(self) -> Goal:
         """The start of a line that is not in a call made from here."""
         frames = self.frames()
         if not frames or frames[0].function.origin == "runtime":
             return self.any_line()
-        functions = {frame.function for frame in frames}
-        addresses = (at for at in self.info.statements if self.info.function_at(at) in functions)
-        return Goal(addresses=frozenset(addresses), when=lambda: self._base() >= frames[0].base)
+        addresses = self._statements(frozenset(frame.function for frame in frames))
+        return Goal(addresses=addresses, when=lambda: self._base() >= frames[0].base)
+
+    def _statements_in(self, functions: frozenset[Function] | None) -> frozenset[int]:
+        """Where the statements of these functions start, or those of all."""
+        if functions is None:
+            return frozenset(self.info.statements)
+        code = (at for function in functions for at in range(function.start, function.end, 2))
+        return frozenset(self.info.statements.intersection(code))
 
     def caller(self) -> Goal:
         """The return of the present call."""

@@ -1,11 +1,13 @@
 """What a session runs on: a simulated core, or any other machine, such as a board."""
 
-from collections.abc import Iterator
+from array import array
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from sm213.asm import Program
-from sm213.asm.isa import MEMORY_BYTES, Stop
+from sm213.asm.isa import MEMORY_BYTES, REGISTERS, Stop
 from sm213.engine.compiled import Compiled
 from sm213.model.reference import ABSENT, Model
 from sm213.sim.cores import Core
@@ -13,13 +15,12 @@ from sm213.sim.engines import COMPILED_LIMIT, Notify, Variant, compile_core
 from sm213.sim.hardware import HardwareMachine
 from sm213.sim.machine import Machine
 
-from .points import Point, Retirement, heads_using
+from .points import Kind, Point, Points, Retirement, heads_using
 
 if TYPE_CHECKING:
     from sm213.engine.design import Design
 
-ADDRESS_BITS = MEMORY_BYTES.bit_length() - 1
-TABLE_WIDTH = 32
+_WORDS = MEMORY_BYTES // 4
 _PAGE = 1 << 15
 
 
@@ -28,7 +29,7 @@ class Target:
 
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
-        self._points: frozenset[Point] = frozenset()
+        self._points = Points()
         self._model: Model | None = None
 
     @property
@@ -38,9 +39,14 @@ class Target:
     def load(self, program: Program) -> None:
         self.machine.load(program)
 
-    def arm(self, points: frozenset[Point]) -> None:
+    def arm(self, points: Points) -> None:
         """Have runs end, at the latest, with an instruction that touches one of these."""
         self._points = points
+
+    def save_words(self) -> Callable[[int], int]:
+        """Gives later what each word that is armed for writes holds now."""
+        watched = self._points.within("write")
+        return {at: int.from_bytes(self.machine.read(at, 4)) for _, at in watched}.__getitem__
 
     def run(self, cycles: int, *, step: bool) -> tuple[Stop, Retirement | None]:
         """As `Machine.run`. It also gives the instruction that ended the run, if it knows."""
@@ -88,11 +94,7 @@ def _debug_rig(core: Core) -> "Design":
 
 
 _HERE = Path(__file__).parent
-_VARIANT = Variant(
-    "for debugging",
-    _debug_rig,
-    tuple(_HERE / name for name in ("rig.py", "targets.py", "points.py")),
-)
+_VARIANT = Variant("for debugging", _debug_rig, (_HERE / "rig.py", _HERE / "points.py"))
 
 
 class Simulation(Target):
@@ -104,10 +106,12 @@ class Simulation(Target):
         self.core = core
         self.simulator = Compiled(compile_core(core, notify, _VARIANT))
         super().__init__(HardwareMachine(self.simulator, COMPILED_LIMIT))
-        self._tables = {
-            name: self.simulator.memory(f"{name}_table") for name in ("code", "head", "data")
-        }
-        self._words: dict[tuple[str, int], int] = {}  # those of the tables that are not zero
+        code, heads, data = (
+            self.simulator.memory(f"{name}_table").cast("B") for name in ("code", "head", "data")
+        )
+        self._code, self._heads = code[: MEMORY_BYTES // 16], heads[: (1 << 16) // 8]
+        self._reads, self._writes = data[: _WORDS // 8], data[_WORDS // 8 : _WORDS // 4]
+        self._saved = memoryview(array("I", bytes(MEMORY_BYTES)))
         self._pages: tuple[bytes, ...] = ()
 
     @property
@@ -115,22 +119,27 @@ class Simulation(Target):
         return bool(self.simulator.peek("rig.between"))
 
     def load(self, program: Program) -> None:
+        self.arm(Points())
         super().load(program)
-        self._fill()
 
-    def arm(self, points: frozenset[Point]) -> None:
-        if points == self._points:
+    def arm(self, points: Points) -> None:
+        old, new = self._points.bits, points.bits
+        super().arm(points)
+        if old == new:
             return
-        self._fill(0)
-        self._points, self._words = points, {}
-        for table, bit in (mark for point in points for mark in _marks(point)):
-            place = table, bit // TABLE_WIDTH
-            self._words[place] = self._words.get(place, 0) | 1 << bit % TABLE_WIDTH
-        self._fill()
+        for table, was, bits in (
+            (self._code, old["execute"], new["execute"]),
+            (self._reads, old["read"], new["read"]),
+            (self._writes, old["write"], new["write"]),
+            (self._heads, _head_bits(old), _head_bits(new)),
+        ):
+            size = (max(was, bits).bit_length() + 7) // 8
+            table[:size] = bits.to_bytes(size, "little")
 
-    def _fill(self, mask: int = -1) -> None:
-        for (table, index), word in self._words.items():
-            self._tables[table][index] = word & mask
+    def save_words(self) -> Callable[[int], int]:
+        count = self._points.bits["write"].bit_length()
+        self._saved[:count] = self.simulator.ram[:count]
+        return lambda address: self._saved[address // 4]
 
     def run(self, cycles: int, *, step: bool) -> tuple[Stop, Retirement | None]:
         stop = self.machine.run(cycles, step=step)
@@ -140,26 +149,30 @@ class Simulation(Target):
         return stop, Retirement(pc, head, bool(load), bool(store), address)
 
     def snapshot(self) -> Snapshot:
-        self._fill(0)  # the points are not part of the state
+        points = self._points
+        self.arm(Points())  # the points are not part of the state
         self._pages = _pages_of(self.simulator.state_view(), self._pages)
-        self._fill()
+        self.arm(points)
         return Snapshot(self.machine.cycles, self._pages)
 
     def restore(self, snapshot: Snapshot) -> None:
+        """It leaves no point armed."""
         self.simulator.restore(b"".join(snapshot.pages))
         self.machine.resume_at(snapshot.cycles)
-        self._fill()
+        self._points = Points()
 
 
 _LAST = [f"rig.last.{name}" for name in Retirement._fields]
 
 
-def _marks(point: Point) -> Iterator[tuple[str, int]]:
-    """The bits of the tables that stand for a point."""
-    address = point.at % MEMORY_BYTES
-    if point.kind == "execute":
-        yield "code", address >> 1
-    elif point.kind in ("read", "write"):
-        yield "data", (address >> 2) * 2 + (point.kind == "write")
-    else:
-        yield from (("head", head) for head in heads_using(point))
+def _head_bits(bits: dict[Kind, int]) -> int:
+    return _heads("read-register", bits["read-register"]) | _heads(
+        "write-register", bits["write-register"]
+    )
+
+
+@cache
+def _heads(kind: Kind, registers: int) -> int:
+    """A bit for each head that uses, in this way, one of the registers whose bits are set."""
+    chosen = (Point(kind, n) for n in range(REGISTERS) if registers >> n & 1)
+    return sum(1 << head for head in {head for point in chosen for head in heads_using(point)})
