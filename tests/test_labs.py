@@ -16,6 +16,7 @@ from vcdvcd import VCDVCD
 from sm213.cli import main
 from sm213.fpga.boards import BOARDS
 from sm213.fpga.build import make_system
+from sm213.hdl.control_word import AluFunction
 from sm213.labs import mistakes
 from sm213.labs.catalogue import LABS
 from sm213.labs.plug import core_with
@@ -69,6 +70,12 @@ def test_a_skeleton_quotes_its_name():
     assert "sm213 lab test 'my alu.py'" in skeleton(LABS["alu"], "my alu.py")
 
 
+def test_the_tasks_follow_the_instruction_table():
+    assert "ADD gives d + s, AND gives d & s" in LABS["alu"].task
+    assert all(f"{function.name} gives" in LABS["alu"].task for function in AluFunction)
+    assert "a first byte of 50 to 5F, 68" in LABS["decoder"].task
+
+
 def test_each_replaceable_block_has_a_lab(sm213):
     listed = [line.split()[3] for line in sm213("lab")[1].splitlines() if "lab start" in line]
     assert listed == list(STEPS)
@@ -106,7 +113,7 @@ WRONG = [
     ("register_file", "m.If(self.read)", "m.If(1)", "after writing 2 to r1: expected values.0"),
     ("decoder", "op0 * 4", "op0", "(ld 4(r2), r3): expected control.offset = 4, got 1"),
     ("control_unit", "sync += missed", "comb += missed", "EXECUTE: expected stop = BAD_FETCH"),
-    ("control_unit", 'm.next = "execute"  # after', "#", "never retires `st`: it stays in STORE"),
+    ("control_unit", 'm.next = "execute"  # after', "#", "never finishes `st`: it is in STORE"),
 ]
 
 
@@ -185,7 +192,6 @@ REFUSED = [
     ("alu", "", "", ["--port", "absent"], "a board runs the blocks that it was built with"),
     ("alu", "", "", ["--vcd", "mine.py"], "that is the input"),
     ("control_unit", "", "", ["--core", "pipelined"], "has no control unit"),
-    ("control_unit", 'm.next = "fetch"  # the', "#", [], "hangs the core, as it never retires the"),
     (  # not a loop until the core joins the two ports
         "register_file",
         "m.d.sync += self.values[port].eq(registers[self.numbers[port]])",
@@ -202,6 +208,24 @@ def test_run_refuses_what_cannot_work(sm213, lab, old, new, words, message):
     status, out, err = sm213("run", "sum.s", "--block", answer(lab, old, new), *words)
     assert (status, out) == (2, "")
     assert message in err
+
+
+def test_a_core_that_hangs_is_not_exported(sm213):
+    block = answer("control_unit", 'm.next = "fetch"  # the', "#")
+    status, out, err = sm213("verilog", "--block", block)
+    assert (status, out) == (2, "")
+    assert "hangs the core, as it never finishes `st`: it is in STOPPED" in err
+
+
+def test_a_run_says_where_the_core_hangs(sm213):
+    stuck = 'm.next = "execute"\n{0}with m.If(self.r_op0 == 77):\n{0}    m.next = "decode"\n'
+    block = "--block", answer("control_unit", 'm.next = "execute"\n', stuck.format(" " * 16))
+    Path("hang.s").write_text("ld $77, r1\nnop\nshl $1, r1\nhalt\n")
+    Path("script").write_text("run\n")
+    for command in (["run", "--engine", "amaranth"], ["debug", "--script", "script"]):
+        status, out, err = sm213(*command, "hang.s", *block)
+        assert status == 1
+        assert "The CPU hangs at hang.s:3" in out + err and "unit is in DECODE" in out + err
 
 
 def test_each_command_that_takes_a_core_uses_the_block(sm213):

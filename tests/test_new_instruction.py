@@ -29,14 +29,17 @@ def test_the_guide_adds_sub(tmp_path):
         assert text.count(old) == 1, name
         path.write_text(text.replace(old, "".join(line[1:] for line in lines)), encoding="utf-8")
 
+    def sm213(*words):
+        command, env = [sys.executable, "-m", "sm213", *words], {"PYTHONPATH": str(tmp_path)}
+        return subprocess.run(
+            command, cwd=tmp_path, env=os.environ | env, capture_output=True, check=True
+        )
+
+    for lab, task in (("alu", "SUB gives d − s"), ("decoder", "5F, 68, 6A to 6E")):
+        sm213("lab", "start", lab)
+        assert task in " ".join((tmp_path / f"my_{lab}.py").read_text(encoding="utf-8").split())
+
     (tmp_path / "sub.s").write_text("ld $4, r0\n ld $9, r1\n sub r1, r0\n halt\n")
     for core in CORES:
-        run = ["run", "sub.s", "--core", core, "--engine", "amaranth", "--check", "--json"]
-        done = subprocess.run(
-            [sys.executable, "-m", "sm213", *run],
-            cwd=tmp_path,
-            env=os.environ | {"PYTHONPATH": str(tmp_path)},
-            capture_output=True,
-            check=True,
-        )
+        done = sm213("run", "sub.s", "--core", core, "--engine", "amaranth", "--check", "--json")
         assert json.loads(done.stdout)["registers"][:2] == [2**32 - 5, 9]

@@ -42,6 +42,8 @@ def plug_in_blocks(arguments: argparse.Namespace) -> None:
         if Path(file).exists():
             spare(file, *(output for output in outputs if isinstance(output, Path)))
     arguments.core = core_with(*arguments.block, core=arguments.core)
+    if arguments.command in ("build", "verilog"):  # elsewhere, a run finds it
+        arguments.core.refuse_hang()
     notify(f"Using {' and '.join(map(str, arguments.core.blocks))}")
 
 

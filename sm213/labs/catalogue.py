@@ -2,16 +2,18 @@
 
 import inspect
 from collections.abc import Callable
+from itertools import groupby
 from typing import NamedTuple
 
 from amaranth.lib import wiring
 
+from sm213.asm.isa import FORM, REGISTERS, SYSTEM_CALLS, form_of
 from sm213.hdl.alu import Alu
 from sm213.hdl.control_unit import ControlUnit
 from sm213.hdl.decoder import Decoder
 from sm213.hdl.register_file import RegisterFile
 from sm213.hdl.shifter import Shifter
-from sm213.model.datapath_steps import alu_step, shifter_step
+from sm213.model.datapath_steps import ALU_FUNCTIONS, alu_step, shifter_step
 from sm213.model.step import Step
 
 
@@ -29,13 +31,36 @@ class Lab(NamedTuple):
     step: Callable[..., Step] | None = None
 
 
+def _alu_functions() -> str:
+    """Such as "ADD gives d + s", for each."""
+    results = ((name, FORM[name].effect.partition("← ")[2]) for name in ALU_FUNCTIONS.values())
+    return ", ".join(
+        f"{name.upper()} gives {result.replace('r[', '').replace(']', '')}"
+        for name, result in results
+    )
+
+
+def _illegal_starts() -> str:
+    """The ranges of first bytes that no instruction has, whatever its registers."""
+    found = []
+    for illegal, run in groupby(range(256), key=_starts_nothing):
+        first, *others = (f"{byte:02X}" for byte in run)
+        found += [" to ".join([first, *others[-1:]])] * illegal
+    return ", ".join(found)
+
+
+def _starts_nothing(byte: int) -> bool:
+    form = form_of(byte >> 4 << 12)
+    return not (form_of(byte << 8) or (form and 0 in form.register_digits))
+
+
 _ALL = (
     Lab(
         "alu",
         Alu,
         "multiplexers, two's complement",
-        """MOV gives s, ADD d + s, AND d & s, INC d + 1, INCA d + 4, DEC d − 1, DECA d − 4, and NOT
-        ~d. Start with `with m.Switch(self.function):` and `with m.Case(AluFunction.MOV):`.""",
+        f"""{_alu_functions()}. Start with `with m.Switch(self.function):` and
+        `with m.Case(AluFunction.MOV):`.""",
         spoils=True,
         step=alu_step,
     ),
@@ -61,9 +86,10 @@ _ALL = (
         "decoder",
         Decoder,
         "the instruction set, bit by bit",
-        """`sm213 asm` shows any instruction's encoding. A field that an instruction does not use
+        f"""`sm213 asm` shows any instruction's encoding. A field that an instruction does not use
         may hold anything, except that `source` is ADDRESS for a nop. For an illegal instruction,
-        only `stop` matters: that is opcode 5, 68 to 6E, a register above r7, or `sys` above 2.""",
+        only `stop` matters: that is a first byte of {_illegal_starts()}, a register above
+        r{REGISTERS - 1}, or `sys` above {len(SYSTEM_CALLS) - 1}.""",
     ),
     Lab(
         "control_unit",

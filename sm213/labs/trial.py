@@ -22,9 +22,8 @@ from sm213.sim.runner import Options, run_on
 from sm213.sim.streams import Streams
 
 from .catalogue import ports_of
-from .hang import how_it_hangs
 from .mistakes import blamed_on, short
-from .plug import plug
+from .plug import how_it_hangs, plug
 from .student import StudentBlock
 
 _RANDOM_PROGRAMS = 120

@@ -8,6 +8,7 @@ from sm213.asm.errors import printable
 from sm213.asm.isa import MEMORY_BYTES, REGISTERS, SYSTEM_CALLS, WORD_MASK, Stop, form_of
 from sm213.model.reference import EFFECT_FIELDS, Model
 
+from .hardware import HardwareMachine
 from .lockstep import Mismatch
 from .machine import Machine
 from .result import counted
@@ -203,10 +204,12 @@ def cut_short(
 
 def hung(machine: Machine, program: Program) -> str:
     """The message for a CPU that has stopped retiring instructions."""
+    state = isinstance(machine, HardwareMachine) and machine.control_state
     return (
         f"The CPU hangs {_at(program, machine.pc)}\n"
-        "It never finishes this instruction, so the fault is in the hardware. "
-        "--check writes a waveform of the cycles that led there."
+        "It never finishes this instruction, so the fault is in the hardware."
+        f"{f' The control unit is in {state}.' if state else ''}\n"
+        "`sm213 run --check` writes a waveform of the cycles that led there."
     )
 
 

@@ -74,7 +74,7 @@ class HardwareMachine(Machine):
         self.cycles += done
         if done > PATIENCE and not simulator.finished:
             before, self._count = self._count, self.instructions
-            self.hung = before == self._count
+            self.hung = before == self._count or bool(simulator.peek("rig.stopped"))
         return Stop(simulator.peek("rig.stop"))
 
     def retired(self) -> Iterable[Retired]:
@@ -88,6 +88,14 @@ class HardwareMachine(Machine):
     def lost_cycles(self) -> dict[str, int]:
         counters = (name for name in self.simulator.probes if name.startswith(_LOST))
         return {name.removeprefix(_LOST): self.simulator.peek(name) for name in counters}
+
+    @property
+    def control_state(self) -> str:
+        """The name of the control unit's state, if the core has one."""
+        name = "control_unit.state"
+        if probe := self.simulator.probes.get(name):
+            return probe.names.get(state := self.simulator.peek(name), str(state))
+        return ""
 
     @property
     def stopped_at(self) -> int:
