@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import sm213
+from sm213.sim.cores import CORES
 
 
 def refusal(text):
@@ -180,3 +181,43 @@ def test_a_fault_names_its_line_and_callers_and_spoils_no_data(statement, cause)
     assert not any(
         result.program.item_at(at).is_code for at in result.memory if result.program.item_at(at)
     )
+
+
+NULLS = """#include <string.h>
+struct node { int value; struct node *next; } *none;
+int deep(int n) { int room[500]; room[0] = n; return n ? deep(n - 1) + 1 : 7; }
+int f(void) {
+%s
+}
+int main(void) { return f(); }
+"""
+
+
+@pytest.mark.parametrize(
+    ("statement", "address", "options"),
+    [
+        *[("none->next = 0; return 7;", 4, {"core": core}) for core in CORES],
+        ("return none->value + 7;", 0, {"engine": "model"}),
+        ("return none->value + 7;", 0, {"engine": "amaranth"}),
+        ("return strlen((char *)none) + 7;", 0, {"check": True}),
+        ("deep(519); return none[2].value + 7;", 16, {}),
+    ],
+)
+def test_a_null_pointer_is_reported_with_its_line_and_changes_no_result(
+    statement, address, options
+):
+    result = sm213.run(sm213.program_from_text(NULLS % statement, "t.c"), **options)
+    assert (result.stop, result.registers[0]) == ("halt", 7)
+    assert f"null pointer at t.c:5\n     5 | {statement}\n  in f, at t.c:5\n" in result.message
+    assert f"address {address:#x}," in result.message
+
+
+@pytest.mark.parametrize("core", CORES)
+def test_a_stack_that_nears_address_0_is_no_null_pointer(core):
+    result = sm213.run(sm213.program_from_text(NULLS % "return deep(519);", "t.c"), core=core)
+    assert result.stop == "halt" and min(result.memory) < 0x1000 and "null" not in result.message
+
+
+def test_a_null_function_pointer_is_reported_with_its_line():
+    program = sm213.program_from_text("int (*f)(void);\nint main(void) {\nf(); }", "t.c")
+    assert "is null or wrong at t.c:3" in sm213.run(program, max_cycles=10**6).message

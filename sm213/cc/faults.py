@@ -1,5 +1,6 @@
 """Says in terms of the C where a compiled program stopped, and what its fault means."""
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 
@@ -9,6 +10,7 @@ from .c_types import INT, WORD
 from .debug_info import DebugInfo, Reader, SourceLine, debug_info
 
 _MOST_CALLS_SHOWN = 8
+_CALL_BY_POINTER = re.compile(r"\s*j\s+\(r[0-47]\)")
 #: The runtime faults on purpose just after these labels.
 _DELIBERATE = {
     "__division_by_zero": ("Division by zero", ""),
@@ -57,6 +59,13 @@ def cause(
             "ends, or make a large local array `static`."
         )
     return None
+
+
+def failed_call(program: Program, registers: Sequence[int]) -> SourceLine | None:
+    """For a pc outside the code: the line of the call through a pointer that led there, if any."""
+    jump = program.item_at(registers[6] - 2)
+    called = jump and jump.end == registers[6] and _CALL_BY_POINTER.match(jump.source)
+    return _info(program).line_at(registers[6] - 2) if called else None
 
 
 def ending(program: Program, pc: int, registers: Sequence[int]) -> str:

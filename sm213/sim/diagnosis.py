@@ -74,10 +74,14 @@ def _is_call(program: Program, item: Item) -> bool:
     return bool(form and form.name == "gpc" and form.scale * (head >> 4 & 15) == len(item.data))
 
 
-def _outside_the_code(program: Program, address: int) -> str:
+def _outside_the_code(program: Program, machine: Machine, address: int) -> str:
     """A hint, if the machine was not running one of the program's instructions."""
     item = program.item_at(address)
     if program.is_compiled and not (item and item.is_code):
+        from sm213.cc import faults
+
+        if line := faults.failed_call(program, machine.registers):
+            return f"\nIt called a function pointer that is null or wrong {_quoted(*line)}"
         return (
             "\nAn array that overflowed may have replaced a return address or a function pointer."
         )
@@ -124,7 +128,7 @@ def _why_illegal(head: int) -> str:
 def stopped(stop: Stop, machine: Machine, program: Program) -> str:
     """The message for a halt or a fault."""
     pc = machine.stopped_at
-    hint = _outside_the_code(program, pc)
+    hint = _outside_the_code(program, machine, pc)
     memory = f"memory, which ends at {machine.memory_bytes - 1:#x}"
     if stop == Stop.HALT and program.is_compiled and not program.source_at(pc):
         from sm213.cc import faults
@@ -198,8 +202,17 @@ def cut_short(
     reason: str, advice: str, machine: Machine, program: Program, *, input_ended: bool
 ) -> str:
     """The message for a run that met a limit or was interrupted."""
-    hint = _outside_the_code(program, machine.pc) or _loop(machine, program, input_ended)
+    hint = _outside_the_code(program, machine, machine.pc) or _loop(machine, program, input_ended)
     return f"{reason} {_in_c(program, machine, machine.pc)}{hint}\n{advice}".rstrip()
+
+
+def null_pointer(machine: Machine, program: Program) -> str:
+    """What to add to a C program's message, for the load or store that was just caught."""
+    return (
+        f"\n\nEarlier, it followed a null pointer {_in_c(program, machine, machine.pc - 2)}\n"
+        f"That used address {machine.caught:#x}, which is ordinary memory here, so the run "
+        "went on. Elsewhere it is a segmentation fault."
+    )
 
 
 def hung(machine: Machine, program: Program) -> str:

@@ -77,6 +77,13 @@ class HardwareMachine(Machine):
             self.hung = before == self._count or bool(simulator.peek("rig.stopped"))
         return Stop(simulator.peek("rig.stop"))
 
+    def watch_below(self, floor: int) -> None:
+        self.simulator.poke("floor", floor)
+
+    @property
+    def caught(self) -> int:
+        return self.simulator.peek("rig.caught")
+
     def retired(self) -> Iterable[Retired]:
         return _RETIRED.iter_unpack(self._events)
 

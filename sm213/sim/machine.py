@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from sm213.asm import Program
 from sm213.asm.isa import MEMORY_BYTES, Stop
+from sm213.model.reference import ABSENT
 
 #: A retired instruction: the cycles since the one before it, then the fields of an `Effect`.
 Retired = tuple[int, ...]
@@ -44,6 +45,14 @@ class Machine(ABC):
 
         It runs at most `cycles` cycles, and may return `Stop.NONE` after fewer.
         """
+
+    def watch_below(self, floor: int) -> None:  # noqa: B027 (a board cannot)
+        """Until the next `load`, have `run` return just after a load or a store below `floor`."""
+
+    @property
+    def caught(self) -> int:
+        """The address of the latest such load or store, or else `ABSENT`."""
+        return ABSENT
 
     @abstractmethod
     def retired(self) -> Iterable[Retired]:

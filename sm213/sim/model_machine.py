@@ -5,10 +5,12 @@ from functools import cache
 
 from sm213.asm import Program
 from sm213.asm.isa import FAULTS, Stop, form_of
-from sm213.model.reference import Model
+from sm213.model.reference import ABSENT, EFFECT_FIELDS, Model
 
 from .cores import multicycle_cycles
 from .machine import Machine, Retired
+
+_ADDRESS = EFFECT_FIELDS.index("address")
 
 
 @cache
@@ -29,6 +31,7 @@ class ModelMachine(Machine):
         self._model = model
         self._log: list[Retired] = []
         self._instructions = self._stopped_at = self._retired_at = self.cycles = 0
+        self._floor, self._caught = 0, ABSENT
 
     def load(self, program: Program) -> None:
         self._start(Model())
@@ -54,6 +57,16 @@ class ModelMachine(Machine):
                 self._stopped_at = pc if effect[-1] else self._stopped_at
                 self._instructions -= effect[-1] in FAULTS
                 return Stop(effect[-1])
+            if effect[_ADDRESS] < self._floor:
+                self._caught = effect[_ADDRESS]
+                return Stop.NONE
+
+    def watch_below(self, floor: int) -> None:
+        self._floor = floor
+
+    @property
+    def caught(self) -> int:
+        return self._caught
 
     def retired(self) -> Iterable[Retired]:
         return self._log

@@ -41,10 +41,16 @@ def rig(core: Core) -> Design:
     with m.If(debug.start & debug.stopped):
         m.d.sync += [pc.eq(debug.pc), stop.eq(Stop.NONE)]
 
+    floor, caught = Signal(32), Signal(Const(ABSENT).shape(), init=ABSENT)
+    too_low = retired.valid & (retired.load | retired.store) & (retired.address < floor)
+    with m.If(too_low):
+        m.d.sync += caught.eq(retired.address)
+
     fetched = retired.stop != Stop.BAD_FETCH
     addressed = retired.load | retired.store | (retired.stop == Stop.BAD_ADDRESS)
     host = {
-        "until": retired.valid & (step | (retired.stop != Stop.NONE)),
+        "until": retired.valid & (step | (retired.stop != Stop.NONE)) | too_low,
+        "caught": caught,
         "stopped": debug.stopped,
         "instructions": instructions,
         "pc": Mux(debug.stopped, debug.pc, pc),
@@ -73,13 +79,14 @@ def rig(core: Core) -> Design:
     inputs = {name: getattr(debug, name) for name in driven}
     return Design(
         top=m,
-        inputs=inputs | {"step": step, "read_data": cpu.bus.read_data},
+        inputs=inputs | {"step": step, "floor": floor, "read_data": cpu.bus.read_data},
         probes=probes,
         until="rig.until",
         event="retired.valid",
         event_probes=[f"rig.effect.{field}" for field in EFFECT_FIELDS],
         ram=ExternalRam("rig.word", "bus.write", "bus.write_data", "read_data"),
-        enums={name: shape for name, _, shape in signals if isinstance(shape, EnumType)},
+        enums={name: shape for name, _, shape in signals if isinstance(shape, EnumType)}
+        | {"stop": Stop},  # not a port, and a `Signal` forgets an enum that is not Amaranth's
     )
 
 

@@ -10,6 +10,7 @@ from typing import IO, TYPE_CHECKING, NamedTuple, cast
 
 from sm213.asm import InputError, Program
 from sm213.asm.isa import SYSTEM_CALLS, Stop
+from sm213.model.reference import signed
 from sm213.programs import names_a_program
 
 from . import diagnosis
@@ -36,6 +37,8 @@ EVERY_CYCLE = range(sys.maxsize)
 #: How many cycles before a mismatch its waveform shows.
 _LEAD_UP = 200
 _QUIET_SECONDS = 1.0
+#: In C, only a null pointer leads below this address, until the stack grows down to it.
+_NULL_REACH = 0x1000
 
 _NAMES: dict[Stop, StopName] = {
     Stop.HALT: "halt",
@@ -109,6 +112,7 @@ class _Run:
         self.waves: Waves | None = None
         self.mismatch: Mismatch | None = None
         self.calls = 0
+        self.floor, self.null_pointer = _NULL_REACH * program.is_compiled, ""
         self.quiet_since = time.monotonic()
         self.status_shown = False
 
@@ -136,6 +140,7 @@ class _Run:
                 hardware = cast(HardwareMachine, machine)
                 self.waves = stack.enter_context(recording(hardware, options.vcd, options.window))
             machine.load(program)
+            machine.watch_below(self.floor)
             machine.logging = bool(options.check or options.trace)
             if options.trace:
                 options.trace.write(Tracer.HEADER)
@@ -152,7 +157,7 @@ class _Run:
             stdout=streams.kept_stdout.getvalue(),
             memory=dict(sorted((memory | machine.differences(image)).items())),
             stderr=streams.kept_stderr.getvalue(),
-            message=message,
+            message=message + self.null_pointer,
             interrupted=streams.interrupted and stop == "limit",
             program=program,
             lost_cycles=machine.lost_cycles,
@@ -177,6 +182,8 @@ class _Run:
                     return "limit", diagnosis.interrupted_call(machine, program)
             elif stop:
                 return _NAMES[stop], diagnosis.stopped(stop, machine, program)
+            elif machine.caught < self.floor:
+                self.note_low_address()
             elif machine.hung:
                 return "limit", diagnosis.hung(machine, program)
             else:
@@ -215,6 +222,13 @@ class _Run:
             last = self.mismatch.cycle if self.mismatch else self.machine.cycles
             self.options.trace.write("".join(self.tracer.lines(self.machine.retired(), last)))
             self.options.trace.flush()
+
+    def note_low_address(self) -> None:
+        machine = self.machine
+        self.floor = machine.caught
+        if machine.caught < signed(machine.registers[5]):  # it is not the stack's
+            self.floor, self.null_pointer = 0, diagnosis.null_pointer(machine, self.program)
+        machine.watch_below(self.floor)
 
     def serve(self, call: Stop) -> None:
         self.hide_status()
