@@ -133,8 +133,22 @@ def test_control_lines_are_named_by_what_they_decode():
         return {label(netlist, netlist.gates[number].output, block) for number in numbers}
 
     assert {"function = MOV or ADD", "function ≠ MOV, AND, NOT", "carry[7]"} <= names("alu")
-    assert {"head is gpc", "head is shl or shr"} <= names("decoder")
+    assert {"head is gpc", "head is shl or shr", "head is no instruction"} <= names("decoder")
     assert "write and write_number = 3" in names("register_file")
+
+
+def test_a_wire_has_the_name_of_its_python_variable():
+    netlist, seen = gates.load("pipelined"), set()
+    names = [f"fetch.{name}" for name in ("taken", "stuck", "ready", "stall", "holding")]
+    for _, values in islice(cycles(CORES["pipelined"], random_program(3, may_fault=False)), 240):
+        taken, stuck, ready, stall, holding, stores, asks = (
+            netlist.signal(name).value(values) for name in (*names, "stores", "asks")
+        )
+        assert taken == (ready and not stall) and stuck == (holding and not taken)
+        assert not (stores and asks)
+        seen |= {("stuck", stuck), ("asks", asks), ("stores", stores)}
+    assert len(seen) == 6
+    assert netlist.signal("forwarded_1").block == gates.TOP  # a `Signal` of the core's own
 
 
 @each_core

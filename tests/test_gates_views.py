@@ -15,6 +15,7 @@ from sm213 import gates
 from sm213.debugger import signals
 from sm213.gates import drawing
 from sm213.gates.cone import MOST_GATES
+from sm213.gates.labels import label
 from sm213.gates.layout import GATE_WIDTH
 from sm213.gates.model import output
 from sm213.gates.slices import bit_slice, pins
@@ -78,6 +79,21 @@ def test_each_signal_of_each_block_is_drawn_as_it_is_wired(core):
         for signal in map(netlist.signal, block.signals):
             for bit in {0, choose.randrange(len(signal.nets))}:
                 check_wiring(netlist, bit_slice(netlist, block.name, signal, bit), block.name)
+
+
+@each_core
+def test_in_each_bits_drawing_the_inputs_have_names_and_the_height_fits_a_slide(core):
+    netlist = gates.load(core)
+    for block in netlist.blocks.values():
+        for signal in map(netlist.signal, block.signals):
+            for bit in range(len(signal.nets)):
+                row = bit_slice(netlist, block.name, signal, bit)
+                drawn = [net for number in row.gates for net in pins(netlist, number)]
+                for net in set(drawn) - {netlist.gates[number].output for number in row.gates}:
+                    name = label(netlist, net, block.name)
+                    assert not re.fullmatch(r"(\w+ gate|multiplexer) \d+", name), signal.name
+                if len(drawn) > 30:  # laying all of them out would be slow
+                    assert drawing._laid_out(netlist, row, block.name, "out").height <= 660
 
 
 @each_core

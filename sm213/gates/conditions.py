@@ -1,12 +1,14 @@
 """Says when a nameless net is 1, such as "function = ADD", from the truth table of its gates."""
 
 import re
-from functools import lru_cache
+from collections.abc import Iterable
+from functools import cache, lru_cache, reduce
 from itertools import groupby
 from math import prod
+from operator import or_
 from typing import NamedTuple
 
-from sm213.asm.isa import FORMS
+from sm213.asm.isa import FORMS, NOP_PATTERN, Form
 
 from .model import CONSTANTS, Netlist, Signal, local, output, spelled
 
@@ -15,6 +17,7 @@ _MOST_BITS = 16
 #: ...and takes at most this many letters.
 _LONGEST = 56
 _HEAD_FIELDS = ("op2", "op1", "op0", "opcode")
+_ANY_HEAD = (1 << (1 << 16)) - 1  # as a truth table
 
 
 class Condition(NamedTuple):
@@ -43,7 +46,7 @@ def condition(netlist: Netlist, net: int, block: str) -> Condition | None:
 
 
 def _cone(netlist: Netlist, net: int, *, past_flags: bool) -> _Cone | None:
-    """With `past_flags`, it also goes through the block's named one-bit signals."""
+    """With `past_flags`, it also goes through the block's named signals of one or two bits."""
     block = netlist.gates[netlist.driver[net]].block
     leaves: set[int] = set()
     inner: set[int] = set()
@@ -52,7 +55,7 @@ def _cone(netlist: Netlist, net: int, *, past_flags: bool) -> _Cone | None:
         this = waiting.pop()
         gate = netlist.gates[netlist.driver[this]] if this in netlist.driver else None
         plain = gate is not None and gate.kind != "flip-flop" and not gate.adder
-        flag = any(len(signal.nets) == 1 for signal, _ in netlist.bits[this])
+        flag = any(len(signal.nets) <= 2 for signal, _ in netlist.bits[this])
         opens = past_flags and flag and plain and netlist.made_in(this, block)
         if netlist.bits[this] and this >= CONSTANTS and not opens:
             leaves.add(this)
@@ -89,7 +92,7 @@ def _describe(netlist: Netlist, net: int, cone: _Cone, block: str) -> Condition 
     for head in (name.removesuffix(".opcode") for name in used if name.endswith(".opcode")):
         nets = [n for field in _HEAD_FIELDS for n in netlist.signals[f"{head}.{field}"].nets]
         if leaves <= set(nets) and (forms := _forms(table(nets))):
-            return Condition(f"{local(head, block)} is {_either(forms)}", f"{head}.opcode")
+            return Condition(f"{local(head, block)} is {forms}", f"{head}.opcode")
 
     spans = []
     for name, bits in sorted(used.items(), key=lambda item: item[0].replace("opcode", "op")):
@@ -111,21 +114,28 @@ def _column(place: int, bits: int) -> int:
     return int(("1" * run + "0" * run) * (1 << bits - place - 1), 2)
 
 
-def _forms(table: int) -> list[str]:
+@cache
+def _heads(pattern: str) -> int:
+    """The truth table of a bit pattern."""
+    heads = _ANY_HEAD
+    for place, digit in enumerate(reversed(pattern)):
+        if digit != "-":
+            heads &= _column(place, 16) if digit == "1" else ~_column(place, 16)
+    return heads
+
+
+def _forms(table: int) -> str:
     """The instructions whose heads make up this truth table, if some do."""
-    names, covered = [], 0
-    for form in FORMS:
-        heads = (1 << (1 << 16)) - 1
-        for place, digit in enumerate(reversed(form.pattern)):
-            if digit != "-":
-                heads &= _column(place, 16) if digit == "1" else ~_column(place, 16)
-        if heads & table == heads:
-            names.append(form.name)
-            covered |= heads
-    return names if covered == table else []
 
+    def union(forms: Iterable[Form]) -> int:
+        return reduce(or_, (_heads(form.pattern) for form in forms), 0)
 
-def _either(names: list[str]) -> str:
+    if table == _ANY_HEAD ^ (union(FORMS) | _heads(NOP_PATTERN)):
+        return "no instruction"
+    inside = [form for form in FORMS if not _heads(form.pattern) & ~table]
+    if not inside or union(inside) != table:
+        return ""
+    names = [form.name for form in inside]
     return f"{names[0]}, {names[1]} … or {names[-1]}" if len(names) > 4 else listed(names, "or")
 
 

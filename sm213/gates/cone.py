@@ -18,7 +18,6 @@ class Step(NamedTuple):
     """One gate of a cone."""
 
     gate: int
-    deciding: tuple[int, ...]  #: those of its input nets that settle its output
     sentence: str
 
 
@@ -28,7 +27,6 @@ class Cause(NamedTuple):
     net: int
     name: str
     value: int
-    final: bool  #: it is a flip-flop, an input or a constant, so no gate decides it now
 
 
 class Why(NamedTuple):
@@ -134,14 +132,10 @@ def cone(netlist: Netlist, values: Values, net: int, name: str = "") -> Why:
     block = blocks.pop() if len(blocks) == 1 else ""
 
     steps = [
-        Step(
-            number,
-            tuple(netlist.gates[number].inputs[place] for place in places),
-            _step(netlist, values, number, places, "" if index else name, block),
-        )
+        Step(number, _step(netlist, values, number, places, "" if index else name, block))
         for index, (number, places) in enumerate(gates.items())
     ]
-    causes = [Cause(n, label(netlist, n, block), values[n], _is_final(netlist, n)) for n in ends]
+    causes = [Cause(n, label(netlist, n, block), values[n]) for n in ends]
     causes.sort(
         key=lambda c: (bool(decoded(netlist, c.net, block)), _steers(netlist, c.net), c.name)
     )

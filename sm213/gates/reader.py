@@ -128,7 +128,8 @@ class _Reader:
 
         # The core's module has a wire for each port of each block, and only a few of its own.
         wires = sorted(self.names(), key=lambda wire: self.block(wire[0]) == TOP)
-        wholes = {_plain(re.sub(r"(\.\w+|\[\d+\])$", "", name)) for name, _ in wires}
+        parts = (re.fullmatch(r"(.*)(\.\w+|\[\d+\])", name) for name, _ in wires)
+        wholes = {_plain(part[1]) for part in parts if part}  # their fields stand for them
         named = {net for signal in found.values() for net in signal.nets} | set(range(CONSTANTS))
         for raw, bits in wires:
             name, block = _plain(raw), self.block(raw)

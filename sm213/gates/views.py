@@ -71,10 +71,10 @@ def load(core: str | Core, notify: Notify | None = None) -> Netlist:
 
         return read_netlist(synthesized(found, notify), found).to_bytes()
 
-    if found not in _loaded:
-        with _loading:
+    with _loading:
+        if found not in _loaded:
             parts = ingredients(found, "reader.py", "model.py")
-            _loaded.setdefault(found, kept(parts, make, Netlist.from_bytes, ".gates"))
+            _loaded[found] = kept(parts, make, Netlist.from_bytes, ".gates")
     return _loaded[found]
 
 
