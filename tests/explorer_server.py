@@ -10,6 +10,8 @@ from sm213.explorer.answers import Explorer
 from sm213.explorer.documents import Library
 from sm213.explorer.server import LOOPBACK, Server
 
+PROGRAM = "ld $5, r1\nld $7, r2\nadd r1, r2\nhalt\n"
+
 
 class _Stoppable(Server):
     """When a process ends, so do its connections. This one ends them without ending."""

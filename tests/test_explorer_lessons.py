@@ -1,7 +1,6 @@
 """What the lessons say is what the hardware does."""
 
 import pytest
-from explorer_server import Served
 
 from sm213.explorer.lessons import read_lessons
 
@@ -20,16 +19,16 @@ class Seen:
         self.data = {row["name"]: row for row in state["memory"]["rows"]}
         self.here, self.bytes = state["here"]["text"], state["here"]["bytes"]
         self.stage = state["datapath"]["activities"][0]["stage"]
-        self.stack = [row for frame in state["stack"] or () for row in frame["rows"]]
+        self.frames = state["stack"]["frames"] if state["stack"] else []
+        self.stack = [row for frame in self.frames for row in frame["rows"]]
 
     def says(self, *phrases):
         return all(str(phrase) in self.words for phrase in phrases)
 
 
 @pytest.fixture
-def steps(tmp_path):
-    with Served(tmp_path) as served:
-        yield lambda title: [Seen(served, step) for step in LESSONS[title]]
+def steps(served):
+    return lambda title: [Seen(served, step) for step in LESSONS[title]]
 
 
 def test_there_is_one_for_each_subject():
@@ -82,7 +81,7 @@ def test_calls(steps):
     assert jump.r[6] == jump.state["pc"] + 6
     assert [row["value"] for row in deep.stack] == [3, 4, jump.r[6], 3, 4]
     assert deep.stack[2]["name"] == "return to"
-    frames = [(frame["name"], frame["variables"]) for frame in recursion.state["stack"]]
+    frames = [(frame["name"], frame["variables"]) for frame in recursion.frames]
     assert frames == [*(("sum_to", [f"n = {n}"]) for n in range(4)), ("main", [])]
 
 

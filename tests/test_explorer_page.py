@@ -2,12 +2,14 @@
 
 import re
 import shutil
+import threading
 
 import pytest
-from explorer_server import Served
+from explorer_server import PROGRAM, Served
 from support import need_module, need_program
 
-from sm213.explorer import bench
+from sm213 import gates
+from sm213.explorer import bench, gate_views
 from sm213.explorer.documents import MAX_TEXT
 from sm213.explorer.lessons import read_lessons
 
@@ -16,7 +18,6 @@ expect = playwright.expect
 
 PATIENCE = 180_000  # milliseconds; a first compilation on a busy computer is slow
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
-PROGRAM = "ld $5, r1\nld $7, r2\nadd r1, r2\nhalt\n"
 
 
 @pytest.fixture(scope="module")
@@ -41,19 +42,6 @@ def page(browser):
     yield context.new_page()
     context.close()
     assert faults == []
-
-
-@pytest.fixture
-def file(tmp_path):
-    path = tmp_path / "mine.s"
-    path.write_text(PROGRAM)
-    return path
-
-
-@pytest.fixture
-def served(tmp_path, file):
-    with Served(tmp_path / "drafts", file) as served:
-        yield served
 
 
 def settle(page):
@@ -153,6 +141,32 @@ def test_errors_show_as_they_are_typed(page, served):
     expect(page.locator("#text")).to_have_value(re.compile("printf"))
     page.fill("#text", "int main(void) {\n  return y;\n}")
     expect(page.locator("#problems .error")).to_contain_text("Line 2")
+
+
+def test_the_editor_indents_and_the_status_shows_code_as_code(page, served):
+    for document, typed, text in (
+        ("scratch.s", "a: nop\nnop\nb: halt", "a: nop\n   nop\nb: halt"),
+        ("scratch.c", "int main() {\nreturn 3;\n}", "int main() {\n    return 3;\n}"),
+    ):
+        visit(page, served, document)
+        page.fill("#text", "")
+        page.keyboard.type(typed)
+        assert page.input_value("#text") == text
+    press(page, "F8")
+    expect(page.locator("#status")).to_have_text("Halted: main returned 3")
+
+
+def test_a_search_typed_during_synthesis_stays_in_its_field(page, served, monkeypatch):
+    synthesized = threading.Event()
+    monkeypatch.setattr(gate_views, "PATIENCE", 0)
+    monkeypatch.setattr(gates, "load", lambda *_: synthesized.wait())
+    visit(page, served)
+    press(page, "/")
+    expect(page.locator("#drawing")).to_contain_text("Synthesizing")
+    page.keyboard.type("result")
+    assert page.input_value("#gate-find input") == "result" and page.input_value("#text") == PROGRAM
+    page.close()
+    synthesized.set()
 
 
 def test_programs_and_their_output_stay_text(page, served):
@@ -317,6 +331,21 @@ CONTRAST = """() => {
     .map((each) => [light(getComputedStyle(each).color) / light(behind(each)), each.outerHTML]);
   return ratios.map(([n, what]) => [Math.max(n, 1 / n), what]).sort((a, b) => a[0] - b[0])[0];
 }"""
+
+
+#: The size on the screen, in pixels, of the smallest name or value on a wire.
+SMALLEST = """(all) => Math.min(...all.map(
+  (each) => parseFloat(getComputedStyle(each).fontSize) * each.getScreenCTM().a))"""
+
+
+def test_the_datapath_can_be_read_on_a_laptop(page, served):
+    visit(page, served, "examples/structs.c")
+    page.set_viewport_size({"width": 1366, "height": 650})  # what a browser's bars leave of 768
+    expect(page.locator("#strip")).to_be_hidden()
+    for core in ("multicycle", "pipelined"):
+        page.click(f"[data-core={core}]")
+        settle(page)
+        assert page.locator("#diagram [data-id^=label] text").evaluate_all(SMALLEST) >= 8.5
 
 
 def test_it_fits_each_screen_and_can_be_read_in_both_themes(page, served):

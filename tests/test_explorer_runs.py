@@ -3,7 +3,6 @@
 from collections import Counter
 
 import pytest
-from explorer_server import Served
 from vcdvcd import VCDVCD
 
 import sm213
@@ -16,12 +15,6 @@ from sm213.sim.cores import CORES
 
 each_core = pytest.mark.parametrize("core", CORES)
 ENDLESS = "loop: inc r1\nbr loop\n"
-
-
-@pytest.fixture
-def served(tmp_path):
-    with Served(tmp_path) as served:
-        yield served
 
 
 def example(name):
@@ -97,6 +90,33 @@ def test_c_data_has_its_names_and_its_padding(served):
         ("plum.count", "4", [2, 3]),
         ("plum.next", "&pear", []),
     ]
+
+
+def test_a_long_stack_says_what_it_leaves_out_and_a_halt_leaves_no_frame(served):
+    served.load("int main(void) {\nint a[100];\na[99] = 1;\nreturn a[0];\n}", "p.c")
+    stack = served.move("run", points={"lines": [4]})["stack"]
+    (frame,) = stack["frames"]
+    assert stack["next"] == frame["rows"][-1]["address"] + 4
+    assert frame["variables"][0].endswith("…")
+    assert served.move("run")["stack"] == {"frames": [], "next": None}
+
+
+def test_a_problem_in_a_header_is_not_put_on_a_line_of_the_program(served):
+    text = "int puts;\n#include <stdio.h>\nint main(void) {}"
+    (problem,) = served.ask("load", text=text, name="p.c", core="multicycle")["problems"]
+    assert problem["line"] == 0 and problem["message"].startswith("In <stdio.h>: ")
+
+
+def test_each_line_can_have_a_breakpoint(served):
+    served.load("nop\n" * 1000 + "halt")
+    state = served.move("run", points={"lines": list(range(500, 1000))})
+    assert state["here"]["line"] == 500
+
+
+def test_the_pipelines_reason_to_stop_is_named(served):
+    served.load("halt", core="pipelined")
+    waves = served.move("run", view={"waves": 9, "signals": ["stop"]})["waves"]
+    assert "HALT" in [text for _, _, text in waves["lanes"][0]["runs"]]
 
 
 def test_code_that_was_overwritten_or_lies_in_data_is_shown_as_it_is_now(served):

@@ -11,26 +11,12 @@ import urllib.request
 from pathlib import Path
 
 import pytest
-from explorer_server import Served
+from explorer_server import PROGRAM, Served
 
 from sm213 import asm, cli
 from sm213.explorer import documents, server
 
 ROOT = Path(__file__).parent.parent
-PROGRAM = "ld $5, r1\nhalt\n"
-
-
-@pytest.fixture
-def file(tmp_path):
-    path = tmp_path / "mine.s"
-    path.write_bytes(PROGRAM.encode())
-    return path
-
-
-@pytest.fixture
-def served(tmp_path, file):
-    with Served(tmp_path / "drafts", file) as served:
-        yield served
 
 
 def test_it_listens_on_loopback_only(served):

@@ -3,10 +3,11 @@
 import io
 import threading
 from collections.abc import Callable
+from functools import lru_cache
 
 from sm213 import explain
 from sm213.asm import AssemblyError, InputError, Program
-from sm213.asm.errors import quoted
+from sm213.asm.errors import Diagnostic, quoted
 from sm213.asm.isa import MEMORY_BYTES, REGISTERS
 from sm213.debugger import language, signals
 from sm213.debugger.targets import Simulation
@@ -90,11 +91,19 @@ class Tab:
         return language.evaluate(text, self.bench.session)
 
 
-def _problems(error: InputError) -> list[Json]:
-    if not isinstance(error, AssemblyError):
-        return [{"line": 0, "column": 0, "message": str(error), "hint": "", "file": ""}]
-    keys = ("file", "line", "column", "message", "hint")
-    return [{key: getattr(found, key) for key in keys} for found in error.diagnostics]
+def _problems(error: InputError, name: str) -> list[Json]:
+    """A problem that is not on a line of this file has line 0."""
+    whole = Diagnostic(name, 0, 0, str(error).removeprefix(f"{name}: error: "))
+    problems = []
+    for found in error.diagnostics if isinstance(error, AssemblyError) else [whole]:
+        if found.file != name:
+            found = found._replace(line=0, message=f"In {found.file}: {found.message}")
+        problems.append(found._replace(source="")._asdict())
+    return problems
+
+
+#: So that a change of core, or a lesson's next step, does not compile the same text again.
+_program = lru_cache(maxsize=MOST_TABS)(program_from_text)
 
 
 class Explorer:
@@ -169,9 +178,9 @@ class Explorer:
         key, core = fields.text("tab"), fields.choice("core", CORES)
         text, name = fields.text("text", longest=MAX_TEXT), fields.text("name", longest=255)
         try:
-            program = program_from_text(text, name)
+            program = _program(text, name)
         except InputError as error:
-            return {"problems": _problems(error)}
+            return {"problems": _problems(error, name)}
         old = self._tabs.pop(key, None)
         reusable = old and old.core == core and old.bench.simulation
         simulation = reusable or Simulation(CORES[core], self._notify)

@@ -4,6 +4,7 @@ from itertools import groupby
 
 from sm213.debugger import signals
 from sm213.debugger.session import Session
+from sm213.explain.cycle import STAGES
 from sm213.sim import instruction_probe
 from sm213.sim.result import LOSSES
 
@@ -14,7 +15,6 @@ FIRST_SIGNALS = {
     "multicycle": ["instruction", "control_unit.state", "bus.address", "register_file.write"],
     "pipelined": ["execute.instruction", "bus.address", "hazards.stall", "register_file.write"],
 }
-_STAGES = ("fetch", "execute", "memory")
 
 
 def following(start: int, span: int, now: int) -> range:
@@ -59,7 +59,7 @@ def _multicycle(session: Session, cycles: range) -> tuple[list[Json], list[Json]
 
 
 def _pipelined(session: Session, cycles: range) -> tuple[list[Json], list[Json]]:
-    names = [f"{stage}.{part}" for stage in _STAGES for part in ("instruction", "pc")]
+    names = [f"{stage}.{part}" for stage in STAGES for part in ("instruction", "pc")]
     names += [f"hazards.{name}" for name in ("stall", "jump", "flush", "stopped", "memory_bubble")]
     bubbles = signals.probes(session)["hazards.memory_bubble"].names
     rows: list[Json] = []
@@ -69,7 +69,7 @@ def _pipelined(session: Session, cycles: range) -> tuple[list[Json], list[Json]]
     for cycle, *values in zip(cycles, *columns, strict=False):
         now = dict(zip(names, values, strict=True))
         stall, jump, flush = now["hazards.stall"], now["hazards.jump"], now["hazards.flush"]
-        for stage in reversed(_STAGES):
+        for stage in reversed(STAGES):
             row, address = held.get(stage), now[f"{stage}.pc"]
             if not (shown := now[f"{stage}.instruction"]):
                 held[stage] = row if stage == "fetch" else None
@@ -107,4 +107,4 @@ def stages(session: Session, cycles: range) -> Json:
 
 def occupants(values: dict[str, int]) -> dict[str, int]:
     """The address of the instruction in each stage of a pipeline that has one."""
-    return {stage: values[f"{stage}.pc"] for stage in _STAGES if values.get(f"{stage}.instruction")}
+    return {stage: values[f"{stage}.pc"] for stage in STAGES if values.get(f"{stage}.instruction")}

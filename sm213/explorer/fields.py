@@ -42,7 +42,7 @@ class Fields:
             raise InputError(f"`{name}` must be a whole number from 0 to {most:,}")
         return value
 
-    def each(self, name: str, *, longest: int) -> list["Fields"]:
+    def _each(self, name: str, longest: int) -> list["Fields"]:
         """For each element of a list, an object that has it as its one field, `name`."""
         values = self._get(name, [])
         if not isinstance(values, list) or len(values) > longest:
@@ -50,10 +50,10 @@ class Fields:
         return [Fields({name: value}) for value in values]
 
     def numbers(self, name: str, *, most: int) -> list[int]:
-        return [one.number(name, most=most) for one in self.each(name, longest=200)]
+        return [one.number(name, most=most) for one in self._each(name, most + 1)]
 
     def texts(self, name: str, *, longest: int) -> list[str]:
-        return [one.text(name) for one in self.each(name, longest=longest)]
+        return [one.text(name) for one in self._each(name, longest)]
 
     def part(self, name: str) -> "Fields":
         return Fields(self._get(name, {}))

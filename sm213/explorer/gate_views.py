@@ -89,6 +89,6 @@ def _drawing(netlist: gates.Netlist, values: gates.Values, wanted: Fields) -> Js
     }
     if chosen is not None:
         source, gate = gates.source(netlist, chosen, around=2), netlist.gates[chosen]
-        about = {"kind": gate.kind, "net": gate.output, "value": values[gate.output]}
+        about = {"called": gate.called, "net": gate.output, "value": values[gate.output]}
         shown["source"] = source._asdict() | about
     return shown

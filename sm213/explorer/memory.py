@@ -1,7 +1,7 @@
 """Registers, data and the stack, with the names that the source gives them."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby, islice, pairwise
 
 from sm213.asm.isa import MEMORY_BYTES
@@ -14,6 +14,7 @@ from .fields import Json
 
 ROWS = 64
 _MOST_FRAMES = 24
+_LONGEST = 80  # letters of a variable and its value
 _BLOCK = 1024
 _NEAR_STACK = 1 << 14  # a word that points this near the top of the stack is taken for a pointer
 _STACK_POINTER = 5
@@ -56,6 +57,11 @@ def _differences(old: bytes, new: bytes, start: int = 0) -> Iterator[int]:
         if old[block : block + _BLOCK] != new[block : block + _BLOCK]:
             words = range(max(block, start), block + _BLOCK, WORD)
             yield from (at for at in words if old[at : at + WORD] != new[at : at + WORD])
+
+
+def _after_rows(words: Sequence[int]) -> int | None:
+    """The first of these words that a list has no room for."""
+    return words[ROWS] if len(words) > ROWS else None
 
 
 class Memory:
@@ -174,21 +180,23 @@ class Memory:
                     words = self._words_from(self._start)
         return {
             "rows": [self._row(address, self._globals) for address in words[:ROWS]],
-            "next": words[ROWS] if len(words) > ROWS else None,
+            "next": _after_rows(words),
         }
 
-    def stack(self) -> list[Json] | None:
-        """The frames, innermost first, or None if the program has no stack."""
+    def stack(self) -> Json | None:
+        """The innermost frames and the word after theirs, or None if the program has no stack."""
         if not self._stack_top:
             return None
         bench, pointer = self._bench, self._bench.session.machine.registers[_STACK_POINTER]
         top = min(self._stack_top, MEMORY_BYTES) & ~3
-        frames = bench.source.frames(_MOST_FRAMES) if self._info else []
+        # After a halt the pc is at whatever comes next, which was not called.
+        in_call = self._info and not bench.session.halted
+        frames = bench.source.frames(_MOST_FRAMES) if in_call else []
         objects = sorted(
             (found for frame in frames for found in self._objects(frame)), key=lambda o: o[0]
         )
-        words = range(pointer & ~3, top, WORD)[:ROWS] if pointer else range(0)
-        rows = [self._row(address, objects) for address in words]
+        words = range(pointer & ~3, top, WORD) if pointer else range(0)
+        rows = [self._row(address, objects) for address in words[:ROWS]]
         for row in rows:
             if row["value"] in self._returns and not self._in_object(row["address"], objects):
                 row |= {"name": "return to", "meaning": row["meaning"].lstrip("&")}
@@ -205,7 +213,8 @@ class Memory:
             groups.append(
                 {"name": frame.function.name, "variables": self._values(frame), "rows": mine}
             )
-        return groups + [{"name": "", "variables": [], "rows": rows}] * bool(rows)
+        groups += [{"name": "", "variables": [], "rows": rows}] * bool(rows)
+        return {"frames": groups, "next": _after_rows(words)}
 
     def _objects(self, frame: Frame) -> Iterator[_Object]:
         for variable in self._bench.source.info.variables_at(frame.pc):
@@ -215,7 +224,8 @@ class Memory:
     def _values(self, frame: Frame) -> list[str]:
         read = self._bench.session.machine.read
         variables = self._bench.source.info.variables_at(frame.pc)[:16]
-        return [f"{v.name} = {frame.value_text(v, read)[:80]}" for v in variables if v.location]
+        texts = (f"{v.name} = {frame.value_text(v, read)}" for v in variables if v.location)
+        return [text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…" for text in texts]
 
 
 def _is_stack_access(data: bytes) -> bool:

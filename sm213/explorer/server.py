@@ -103,11 +103,8 @@ class _Handler(BaseHTTPRequestHandler):
     def _send(self, status: int, kind: str, body: bytes) -> None:
         self.send_response(status)
         headers = {"Content-Type": f"{kind}; charset=utf-8", "Content-Length": str(len(body))}
-        if status not in (
-            HTTPStatus.OK,
-            HTTPStatus.BAD_REQUEST,
-        ):  # the request's body may be unread
-            headers["Connection"] = "close"
+        if status not in (HTTPStatus.OK, HTTPStatus.BAD_REQUEST):
+            headers["Connection"] = "close"  # the request's body may be unread
         for name, value in (headers | _HEADERS).items():
             self.send_header(name, value)
         self.end_headers()

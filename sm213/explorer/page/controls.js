@@ -1,6 +1,6 @@
 // The buttons that move the run, the timeline, the keys, and the page's looks.
 
-import { $, all, button, fill, grouped, html, recall, rem, remember } from "./dom.js";
+import { $, all, button, fill, grouped, html, prose, recall, rem, remember } from "./dom.js";
 import * as documents from "./documents.js";
 import * as editor from "./editor.js";
 import * as gates from "./gates.js";
@@ -74,7 +74,7 @@ function show({ status, cycle, furthest, ends, instructions }) {
   const isTrouble = ["fault", "limit"].includes(status.kind) && !run.isBroken;
   $("#status").className = status.kind;
   const words = headline || "Ready.";
-  if ($("#status").textContent !== words) $("#status").textContent = words; // or it is read aloud again
+  if ($("#status").title !== words) fill($("#status"), prose(words)).title = words; // or it is read aloud again
   $("#trouble").hidden = !isTrouble;
   $("#trouble").textContent = status.text;
 

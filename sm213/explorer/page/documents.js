@@ -13,7 +13,6 @@ let open = null;
 let timer = 0, lastKey = "", lastTime = 0;
 let choices = 0; // of a document or a lesson; only the latest counts
 
-export const isC = (name) => /\.c$/i.test(name);
 const isGiven = (key = "") => key.startsWith("file-");
 const isEdited = () => editor.text() !== open.text;
 const isDraft = (draft) =>
@@ -57,7 +56,7 @@ function settle() {
 }
 
 function replaceText(text) {
-  editor.show(text, { isC: isC(open.name), same: true });
+  editor.show(text, open.name, { same: true });
   keepHere();
   keepOnServer();
   load();
@@ -113,7 +112,7 @@ export async function openDocument(key = lastKey) {
   $("#documents").value = lastKey = key;
   history.replaceState(null, "", `#${key}`);
   remember("document", key);
-  editor.show(text, { isC: isC(open.name) });
+  editor.show(text, open.name);
   showButtons();
   notice("document");
   if (open.writable && open.base !== open.version) tellOfConflict();
@@ -129,7 +128,7 @@ export function lend(name, text) {
   open = null;
   $("#lent").textContent = name;
   $("#documents").value = "";
-  editor.show(text, { isC: isC(name), readOnly: true });
+  editor.show(text, name, { readOnly: true });
   showButtons();
   notice("document");
 }
@@ -151,7 +150,7 @@ function onStorage({ key }) {
   const adopt = (fresh) => {
     if (open?.identity !== fresh.identity) return;
     open = { ...open, ...fresh, draft, base: draft.base };
-    editor.show(draft.text ?? fresh.text, { isC: isC(open.name), same: true });
+    editor.show(draft.text ?? fresh.text, open.name, { same: true });
     showButtons();
     load();
   };

@@ -4,8 +4,9 @@ import { $, button, classes, fill, html, prose, redraw, span } from "./dom.js";
 import { highlight } from "./highlight.js";
 
 const area = $("#text");
-let lines = [[]], previous = "", isC = false, current = 0, problems = [];
+let lines = [[]], previous = "", current = 0, problems = [];
 
+export let isC = false;
 /** The numbers of the lines that have breakpoints. */
 export const breakpoints = new Set();
 export const text = () => area.value;
@@ -63,11 +64,11 @@ function changed() {
 }
 
 /** Show another program, or with `same`, another version of this one. */
-export function show(source, options) {
-  isC = options.isC;
-  area.readOnly = Boolean(options.readOnly);
+export function show(source, name, { same = false, readOnly = false } = {}) {
+  isC = /\.c$/i.test(name);
+  area.readOnly = readOnly;
   if (area.value !== source) area.value = source;
-  if (!options.same) {
+  if (!same) {
     breakpoints.clear();
     area.setSelectionRange(0, 0);
     area.scrollTo(0, 0);
@@ -105,22 +106,28 @@ export function toggleBreakpoint(line) {
   paint();
 }
 
-function onKey(event) {
-  if (event.key === "Escape") return area.blur();
-  if (area.readOnly || event.shiftKey || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-  const before = area.value.slice(0, area.selectionStart).split("\n").at(-1);
-  const typed = {
-    Tab: area.selectionStart === area.selectionEnd && " ".repeat(4 - (before.length % 4)),
-    Enter: "\n" + before.match(isC ? /^\s*/ : /^(\w+:)?\s*/)[0].replace(/\S/g, " "),
-  }[event.key];
-  // Unlike setting the value, this command can be undone.
-  if (typed && document.execCommand("insertText", false, typed)) event.preventDefault();
+/** Tab and Enter indent. A `}` goes back by a level, and a label to the margin. */
+function onKey({ key, shiftKey, ctrlKey, metaKey, altKey, isComposing }) {
+  if (area.readOnly || ctrlKey || metaKey || altKey || isComposing) return;
+  const { selectionStart: caret, selectionEnd, value } = area;
+  const before = value.slice(caret && value.lastIndexOf("\n", caret - 1) + 1, caret);
+  const put = (typed, erased = 0) => {
+    area.selectionStart = caret - erased;
+    return !document.execCommand("insertText", false, typed); // which, unlike a new value, can be undone
+  };
+  if (key === "Tab" && !shiftKey && caret === selectionEnd) return put(" ".repeat(4 - (before.length % 4)));
+  if (key === "Enter") {
+    const indent = before.match(isC ? /^\s*/ : /^(\w+:)?\s*/)[0].replace(/\S/g, " ");
+    return put(`\n${indent}${isC && /\{\s*$/.test(before) ? "    " : ""}`);
+  }
+  if (key === "}" && isC && /^ {4,}$/.test(before)) return put("}", 4);
+  if (key === ":" && !isC && /^\s+\w+$/.test(before)) return put(`${before.trim()}:`, before.length);
 }
 
 export function start(onEdit) {
   area.oninput = () => (changed(), onEdit());
   area.onscroll = paint;
-  area.onkeydown = onKey;
+  area.onkeydown = onKey; // a handler that gives false has dealt with the key
   $("#gutter").onpointerdown = ({ target }) => target.dataset.line && toggleBreakpoint(+target.dataset.line);
   new ResizeObserver(() => (current && document.activeElement !== area && scrollTo(current), paint())).observe(area);
 }

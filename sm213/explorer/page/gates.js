@@ -75,10 +75,9 @@ function showBits({ bits, first, count, why }) {
 function showSource(source) {
   $("#gate-source").hidden = !source;
   if (!source) return;
-  const { file, line, first, lines, kind, net, value } = source;
-  const name = { mux: "multiplexer", "flip-flop": kind }[kind] ?? `${kind.toUpperCase()} gate`;
+  const { file, line, first, lines, called, net, value } = source;
   redraw($("#gate-source"),
-    html("div", { class: "bar" }, html("h2", {}, `This ${name} comes from `, html("code", {}, `${file}:${line}`)),
+    html("div", { class: "bar" }, html("h2", {}, `This ${called} comes from `, html("code", {}, `${file}:${line}`)),
       button(`Why is it ${value}?`, () => go({ why: 1, net }), { "data-key": "why", "data-net": net }),
       button("×", () => setGate(null), { class: "icon quiet", "aria-label": "Close the source" })),
     html("pre", {}, highlight(lines.join("\n"), "python").map((pieces, n) =>
@@ -113,7 +112,9 @@ function show({ core, gates }) {
   }
   trailsCore = core;
   if (!gates) return;
-  $("#gate-tools").hidden = $("#gate-bits").hidden = !gates.svg;
+  // The search field keeps the focus during synthesis, or its letters would be taken for keys.
+  $("#gate-tools").hidden = Boolean(gates.missing);
+  $("#gate-bits").hidden = !gates.svg;
   if (!gates.svg) {
     const words = gates.waiting ? `Synthesizing the ${core} core to gates. This takes some seconds, once.`
       : `There are no gates to show: ${gates.missing}\nThen start sm213 explore again.`;

@@ -7,7 +7,6 @@ import * as run from "./run.js";
 import { report } from "./server.js";
 import { showPane } from "./views.js";
 
-const isC = () => document.body.classList.contains("c");
 const code = (text, language = "assembly") => editor.coloured(highlight(text, language)[0]);
 
 function toggler(set, member, label) {
@@ -23,7 +22,7 @@ function showNow({ here, core }) {
     html("span", { class: "field", title: `${name} = ${bits}: ${meaning}` },
       span("digits", digits), span("meaning", name === "opcode" ? "op" : /[a-z-]/.test(letters) ? letters[0] : "fun"));
   fill($("#now"),
-    isC() && part("line", here.line ? `C, line ${here.line}` : "C", here.line ? code(here.source, "c") : span("comment", "start-up or library code")),
+    editor.isC && part("line", here.line ? `C, line ${here.line}` : "C", here.line ? code(here.source, "c") : span("comment", "start-up or library code")),
     part("instruction", `${run.hasEnded() ? "Stopped" : core === "pipelined" ? "Next to finish," : "Instruction"} at 0x${hex(here.address, 1)}`, code(here.text)),
     part("bytes", "Bytes", here.fields.length ? here.fields.map(field) : here.bytes),
     part("effect", "Effect", here.effect));
@@ -32,12 +31,12 @@ function showNow({ here, core }) {
 let drawnListing = "";
 
 function showListing({ listing, here, occupants }) {
-  const box = $("#listing"), wanted = JSON.stringify([listing, isC(), [...run.addresses]]);
+  const box = $("#listing"), wanted = JSON.stringify([listing, editor.isC, [...run.addresses]]);
   if (wanted !== drawnListing) {
     drawnListing = wanted;
     redraw(box, listing.map((row, n) => [
       row.label && html("div", { class: "heading name" }, `${row.label}:`),
-      isC() && row.line > 0 && row.line !== listing[n - 1]?.line &&
+      editor.isC && row.line > 0 && row.line !== listing[n - 1]?.line &&
         html("div", { class: "heading comment", "data-line": row.line }, row.source),
       html("div", { class: "row", "data-address": row.address, "data-line": row.line },
         toggler(run.addresses, row.address, `Break at ${hex(row.address, 1)}`),
@@ -47,7 +46,7 @@ function showListing({ listing, here, occupants }) {
   }
   for (const row of box.children) {
     row.classList.toggle("current", +row.dataset.address === here.address);
-    row.classList.toggle("related", isC() && here.line > 0 && +row.dataset.line === here.line);
+    row.classList.toggle("related", editor.isC && here.line > 0 && +row.dataset.line === here.line);
   }
   all(".badges:not(:empty)", box).forEach((badges) => fill(badges));
   for (const [stage, address] of Object.entries(occupants))
@@ -104,10 +103,10 @@ function showData({ pc, registers, memory, stack }) {
 
   $("#stack").hidden = !stack;
   if (stack)
-    showRows("#stack", !stack.length && html("p", { class: "empty" }, "Empty."), stack.map(({ name, variables, rows }) => [
+    showRows("#stack", !stack.frames.length && html("p", { class: "empty" }, "Empty."), stack.frames.map(({ name, variables, rows }) => [
       name && html("div", { class: "frame" }, span("name", name), variables.map((text) => span("variable", text))),
       rows.map(wordRow),
-    ]));
+    ]), stack.next !== null && more("Show the rest in Memory", stack.next));
 }
 
 let wasWaiting = false;

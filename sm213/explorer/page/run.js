@@ -87,7 +87,7 @@ export function load(name, text, { other = false, onCore } = {}) {
     [program, core] = [{ name, text }, onCore ?? core];
     addresses.clear();
     if (other) words.clear(), delete view.memory;
-    document.body.classList.toggle("c", /\.c$/i.test(name));
+    document.body.classList.toggle("c", editor.isC);
     if (mine === loads || other) return loadNow(); // or else more has been typed since
   });
 }

@@ -77,8 +77,10 @@ export function start(coresDiagrams) {
   all("#views button").forEach((tab) => (tab.onclick = () => show(tab.dataset.view)));
   run.subscribe((state) => state.datapath && showDatapath(state));
   gates.start();
+  const cramped = matchMedia("(max-width: 1180px) or (max-height: 730px)");
+  cramped.onchange = () => cramped.matches && showPane("strip", false);
   for (const pane of PANES) {
-    showPane(pane, pane !== "strip" || (innerWidth > 1180 && innerHeight > 730)); // if there is room
+    showPane(pane, pane !== "strip" || !cramped.matches);
     $(`[data-pane=${pane}]`).onclick = () => showPane(pane, !isShown(pane));
   }
   let widths = "";
