@@ -189,7 +189,9 @@ def _loop(machine: Machine, program: Program, input_ended: bool) -> str:
         recent = set(filter(program.source_at, recent))
     if len(recent) in (0, _LOOK_AHEAD // 2):
         return ""
-    first, last = place(program, min(recent)), place(program, max(recent))
+    # In C, a loop's test has the first line, but the last instructions.
+    ordered = sorted(recent, key=lambda at: (program.is_compiled and program.source_at(at), at))
+    first, last = place(program, ordered[0]), place(program, ordered[-1])
     label = program.describe(min(recent))
     named = f" (`{label}`)" if label in program.labels and not program.is_compiled else ""
     span = f"at {first}{named}" if first == last else f"between {first}{named} and {last}"
@@ -208,8 +210,9 @@ def cut_short(
 
 def null_pointer(machine: Machine, program: Program) -> str:
     """What to add to a C program's message, for the load or store that was just caught."""
+    where = _in_c(program, machine, machine.pc - 2)
     return (
-        f"\n\nEarlier, it followed a null pointer {_in_c(program, machine, machine.pc - 2)}\n"
+        f"\n\nEarlier, it followed a null or unset pointer {where}\n"
         f"That used address {machine.caught:#x}, which is ordinary memory here, so the run "
         "went on. Elsewhere it is a segmentation fault."
     )
