@@ -1,5 +1,6 @@
 """`sm213 grade`: a class with every kind of bad submission, in each kind of report."""
 
+import codecs
 import csv
 import io
 import itertools
@@ -94,7 +95,7 @@ def test_nothing_is_left_for_the_next_submission(folder):
 
 def test_reports(folder, capsys):
     assert main(["grade", "script", "good.s"]) == 0
-    assert capsys.readouterr().out.split("\n")[1].split() == ["good.s", "passed", "2/2", "32"]
+    assert capsys.readouterr().out.split("\n")[1].split() == ["passed", "2/2", "32", "good.s"]
     assert main(["grade", "script", "good.s", "wrong.s", "typo.s", "-o", "marks.xml"]) == 1
     root = ElementTree.parse("marks.xml").getroot()
     assert [root.get(key) for key in ("tests", "failures", "errors")] == ["9", "3", "1"]
@@ -107,12 +108,58 @@ def test_reports(folder, capsys):
     assert (row["passed"], row["cycles"], row["failures"]) == ("1", "32", detail)
 
 
+def test_a_spreadsheet_can_tell_that_the_csv_is_utf_8(folder, capsysbinary):
+    Path("Zoë.s").write_text(GOOD)
+    assert main(["grade", "script", "Zoë.s", "-o", "marks.csv"]) == 0
+    assert main(["grade", "script", "Zoë.s", "--csv"]) == 0
+    data = Path("marks.csv").read_bytes()
+    assert data == capsysbinary.readouterr().out and data.startswith(codecs.BOM_UTF8 + b"file,")
+    assert "Zoë.s,passed".encode() in data
+
+
+#: The files in a student's folder, of which only the first is right, and the reason for no grade.
+FOLDERS = [
+    (["solution.s", "q2.s", "solution.c", "notes.txt"], ""),
+    (["my work/Solution.S", "__MACOSX/._Solution.S", ".old/solution.s"], ""),
+    (["solution.s.txt", "q2.s"], ""),
+    (["SOLUTION.TXT", "q2.s"], ""),
+    (["solution (1).s", "README.txt"], ""),
+    (["a/solution.s", "b/solution.s"], "2 of its files could be the program"),
+    (["solution.zip"], "has no program, only such files as: solution.zip"),
+    ([], "the folder is empty"),
+]
+
+
+@pytest.mark.parametrize(("names", "reason"), FOLDERS, ids=str)
+def test_a_folder_is_one_students_submission(names, reason, folder):
+    (home := Path("Zoë Li")).mkdir()
+    for name in names:
+        (home / name).parent.mkdir(exist_ok=True)
+        (home / name).write_text(GOOD if name == names[0] else "wrong")
+    (grade,) = graded(str(home))
+    assert reason in grade.reason
+    expected = (home, "error") if reason else (home / names[0], "passed")
+    assert (Path(grade.file), grade.status) == expected
+
+
+def test_a_reason_does_not_repeat_the_folder(folder):
+    Path("ada").mkdir()
+    Path("typo.s").rename("ada/typo.s")
+    assert graded("ada")[0].reason.startswith("typo.s:1:1: error")
+
+
+def test_a_txt_file_is_of_the_kind_that_its_name_or_the_script_says(folder):
+    Path("script").write_text("load a.c\nrun\nassert n == 2")
+    c = "int n = 1;\nint main(void) { n += n; }"
+    files = {"a.txt": c, "a.c.txt": c, "a.s.txt": GOOD}
+    for name, text in files.items():
+        Path(name).write_text(text)
+    assert [grade.status for grade in graded(*files)] == ["passed"] * 3
+
+
 def test_students_text_stays_text(folder):
-    Path("noisy.s").write_text(
-        r'ld $1, r0;ld $n, r1;ld $8, r2;sys $1;halt;.pos 0x100;n: .long 0;.ascii "\x1b]]>"'.replace(
-            ";", "\n"
-        )
-    )
+    noisy = r'ld $1, r0;ld $n, r1;ld $10, r2;sys $1;halt;.pos 0x100;n: .long 0;.ascii "\x1b]]>é"'
+    Path("noisy.s").write_text(noisy.replace(";", "\n"), encoding="utf-8")
     names = ["=1+1.s", " @a.s", "a;=b.s", '<x y="&">\n\x1b\udcff\uffff.s']
     grades = [
         grade._replace(file=name, reason=name) for grade in graded("noisy.s") for name in names
@@ -123,6 +170,7 @@ def test_students_text_stays_text(folder):
     assert [row[0] for row in rows] == safe and rows[0][6] == safe[0]
     root = ElementTree.fromstring(reports.to_junit(grades).encode())
     assert [suite.get("name") for suite in root] == [*names[:3], safe[3]]
+    assert root.findtext(".//system-out").endswith("]]>é")
     assert "\x1b" not in reports.table(grades)
     assert json.loads(reports.to_json(grades).encode())["submissions"][3]["file"] == names[3]
 

@@ -25,7 +25,7 @@ _STATUS_SECONDS, _LOG_SECONDS = 0.1, 5.0
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("script", metavar="SCRIPT", type=Path, help="debugger commands, with `assert`")
-    add("programs", metavar="PROGRAM", nargs="+", help="the submissions: .s or .c files, or images")
+    add("programs", metavar="PROGRAM", nargs="+", help="a file or a folder for each student")
     formats = parser.add_mutually_exclusive_group()
     for name, what in (("json", "JSON"), ("csv", "CSV"), ("junit", "JUnit XML")):
         formats.add_argument(
@@ -73,8 +73,9 @@ def main(arguments: argparse.Namespace) -> int:
         )
     report, files = FORMATS[_format(arguments)][1], _expanded(arguments.programs)
     script = read_script(arguments.script)._replace(max_cycles=arguments.max_cycles)
-    if arguments.input and arguments.input.stat().st_size + (not arguments.input.is_file()):
-        script = script._replace(stdin=read_bytes(arguments.input))
+    given: Path | None = arguments.input
+    if given and not (given.is_file() and given.stat().st_size == 0):  # which is no mistake here
+        script = script._replace(stdin=read_bytes(given))
     Simulation(find_core(arguments.core), notify)  # so that the workers find it compiled
 
     with ExitStack() as stack:

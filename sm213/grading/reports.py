@@ -14,7 +14,6 @@ from sm213.sim.result import counted
 
 from .submission import Grade
 
-_WIDEST_NAME = 50
 _SHOWN_REASON_LINES = 6
 
 
@@ -45,12 +44,13 @@ def summary(grades: Sequence[Grade]) -> str:
 
 
 def table(grades: Sequence[Grade]) -> str:
-    width = min(max(len("file"), *(len(grade.file) for grade in grades)), _WIDEST_NAME)
-    lines = [f"{'file':<{width}}  status  assertions  {'cycles':>11}"]
+    """The names come last, as a platform's are long, and letters of some scripts are wide."""
+    lines = [f"status  assertions  {'cycles':>11}  file"]
     for grade in grades:
         score = f"{grade.passed}/{len(grade.assertions)}"
-        name = printable(grade.file)
-        lines.append(f"{name:<{width}}  {grade.status:<6}  {score:>10}  {grade.cycles:>11,}")
+        lines.append(
+            f"{grade.status:<6}  {score:>10}  {grade.cycles:>11,}  {printable(grade.file)}"
+        )
         details = [*_lines(grade.reason)[:_SHOWN_REASON_LINES], *_checked_failures(grade)]
         lines += (f"    {detail}" for detail in details)
     return "\n".join([*lines, "", summary(grades), ""])
@@ -86,6 +86,7 @@ def _cell(text: str) -> str:
 
 def to_csv(grades: Sequence[Grade]) -> str:
     text = io.StringIO()
+    text.write("\ufeff")  # without a byte-order mark, Excel does not take the file for UTF-8
     writer = csv.writer(text)
     writer.writerow(
         ["file", "status", "passed", "total", "cycles", "problem", "reason", "failures"]
@@ -125,7 +126,8 @@ def to_junit(grades: Sequence[Grade]) -> str:
                     assertion.command
                 )
         if grade.stdout:
-            add(suite, "system-out").text = "\n".join(map(printable, grade.stdout.split("\n")))
+            output = grade.stdout.encode("latin-1").decode(errors="replace")
+            add(suite, "system-out").text = "\n".join(map(printable, output.split("\n")))
     root.attrib |= {key: str(n) for key, n in totals.items()}
     ElementTree.indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'

@@ -3,20 +3,20 @@
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from sm213.asm import InputError, Program, read_text
+from sm213.asm import InputError, read_text
 from sm213.debugger.commands import NOT_REACHED, Assertion, Commands
 from sm213.debugger.console import Tape
 from sm213.debugger.language import Command, parse_script
 from sm213.debugger.motion import Limits, Terminal
 from sm213.debugger.session import Session
 from sm213.debugger.targets import Simulation
-from sm213.programs import is_c, program_from_text, read_program
 from sm213.sim.cores import Core
 from sm213.sim.engines import Notify
 from sm213.sim.result import StopName
 
+from .handed_in import find_file, read_submission
+
 DEFAULT_CYCLES = 20_000_000
-MAX_SUBMISSION_BYTES = 1 << 20
 OUTPUT_LIMIT = 1 << 20
 #: A system call takes the host as long as many cycles, so there is one for this many of the limit.
 CYCLES_PER_CALL = 2000
@@ -34,6 +34,7 @@ class Script(NamedTuple):
 
     name: str
     commands: list[Command]
+    program: str  #: the file that its `load`s name, if it has any
     stdin: bytes = b""
     max_cycles: int = DEFAULT_CYCLES  #: for all of the script's runs together
 
@@ -78,13 +79,14 @@ def read_script(path: Path) -> Script:
             commands.append(command)
 
     loads = [command for command in commands if command.action == "load"]
-    for load in loads:
-        if load.arguments["file"].strip('"') != loads[0].arguments["file"].strip('"'):
+    files = [load.arguments["file"].strip('"') for load in loads]
+    for load, file in zip(loads, files, strict=True):
+        if file != files[0]:
             raise InputError(
                 f"{path}:{load.line}: error: each `load` stands for the submission, but line "
                 f"{loads[0].line} names another file; make one script for each program"
             )
-    script = Script(str(path), commands)
+    script = Script(str(path), commands, files[0] if files else "")
     if not script.assertions:
         raise InputError(f"{path}: error: the script has no `assert`, so it would check nothing")
     return script
@@ -105,22 +107,6 @@ def refused(script: Script, file: str, reason: str) -> Grade:
     return Grade(file, "bad-input", reason[:KEPT_TEXT], unchecked(script))
 
 
-def _read_submission(file: str) -> Program:
-    path = Path(file)
-    try:
-        # A link might lead to someone else's answer, and a pipe might never end.
-        if path.is_symlink() or (path.exists() and not (path.is_file() or path.is_dir())):
-            raise InputError(f"{file}: error: this is a link, a pipe or a device, not a plain file")
-        if path.is_file() and path.stat().st_size > MAX_SUBMISSION_BYTES:
-            raise InputError(
-                f"{file}: error: a submission has at most {MAX_SUBMISSION_BYTES >> 20} MiB"
-            )
-    except OSError as error:
-        raise InputError(f"{file}: error: cannot read the file: {error.strerror}") from None
-    # As text, C cannot `#include` the files that lie beside it.
-    return program_from_text(read_text(file), file) if is_c(file) else read_program(file)
-
-
 class Grader:
     """Grades any number of submissions on one simulation, which each finds as new."""
 
@@ -135,11 +121,15 @@ class Grader:
         )
 
     def grade(self, file: str) -> Grade:
+        """Grade a file, or a student's folder."""
         script = self._script
         try:
-            program = _read_submission(file)
+            file = find_file(file, script.program)
+            program = read_submission(file, script.program)
         except InputError as error:
             return refused(script, file, str(error))
+        except OSError as error:
+            return refused(script, file, f"{file}: error: cannot read it: {error.strerror}")
 
         output = bytearray()
 
