@@ -54,14 +54,15 @@ def answer(lab, old="", new="", name="mine.py"):
     return name
 
 
-@pytest.mark.parametrize("lab", [lab for lab in LABS if lab != "control_unit"])
+@pytest.mark.parametrize("lab", LABS)
 def test_a_copy_of_our_own_block_works(lab):
     Path("copy of it.py").write_bytes(Path(inspect.getfile(LABS[lab].block)).read_bytes())
     assert [block.lab.name for block in core_with("copy of it.py").blocks] == [lab]
 
 
-def test_a_copy_of_a_ports_type_is_named(sm213):
-    Path("copy.py").write_bytes(Path(inspect.getfile(LABS["control_unit"].block)).read_bytes())
+def test_a_changed_copy_of_a_ports_type_is_named(sm213):
+    ours = Path(inspect.getfile(LABS["control_unit"].block)).read_bytes()
+    Path("copy.py").write_bytes(ours.replace(b"EXECUTE = 4", b"EXECUTE = 5"))
     status, _, err = sm213("lab", "test", "copy.py")
     assert status == 2 and "by `from sm213.hdl.control_unit import State`" in err
 
@@ -72,6 +73,7 @@ def test_a_skeleton_quotes_its_name():
 
 def test_the_tasks_follow_the_instruction_table():
     assert "ADD gives d + s, AND gives d & s" in LABS["alu"].task
+    assert LABS["alu"].task.isascii()  # students paste from it
     assert all(f"{function.name} gives" in LABS["alu"].task for function in AluFunction)
     assert "a first byte of 50 to 5F, 68" in LABS["decoder"].task
 
@@ -140,6 +142,11 @@ MISTAKES = [  # each on the line of the new text, unless the last item names ano
     (START, "s, d = (self.s", "never closed"),
     (START, "s = self.ss", "AttributeError: 'Alu' object has no attribute 'ss'"),
     (START, "if self.s: pass", "use `with m.If(...):`"),
+    (START, "self.result.eq(self.s)", "no effect\n    self.result.eq(self.s)\nPut `m.d.comb += `"),
+    (START, "m.If(self.s)", "Write `with m.If(...):`"),
+    (START, "with m.Else: pass", "as in `with m.Else():`"),
+    (START, "s = self.s[4:0]", "are `x[0:5]`"),
+    (START, "s = [1, 2][self.s]", "make the list an `Array`"),
     (START, "raise SystemExit(0)", "SystemExit"),
     (START, "while True: pass", "still running after"),
     (START, f"{START}; self.result = s", "replaces the port itself"),

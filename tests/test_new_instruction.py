@@ -35,7 +35,7 @@ def test_the_guide_adds_sub(tmp_path):
             command, cwd=tmp_path, env=os.environ | env, capture_output=True, check=True
         )
 
-    for lab, task in (("alu", "SUB gives d − s"), ("decoder", "5F, 68, 6A to 6E")):
+    for lab, task in (("alu", "SUB gives d - s"), ("decoder", "5F, 68, 6A to 6E")):
         sm213("lab", "start", lab)
         assert task in " ".join((tmp_path / f"my_{lab}.py").read_text(encoding="utf-8").split())
 

@@ -34,10 +34,8 @@ class Lab(NamedTuple):
 def _alu_functions() -> str:
     """Such as "ADD gives d + s", for each."""
     results = ((name, FORM[name].effect.partition("← ")[2]) for name in ALU_FUNCTIONS.values())
-    return ", ".join(
-        f"{name.upper()} gives {result.replace('r[', '').replace(']', '')}"
-        for name, result in results
-    )
+    text = ", ".join(f"{name.upper()} gives {result}" for name, result in results)
+    return text.replace("r[", "").replace("]", "").replace("−", "-")  # as Python has them
 
 
 def _illegal_starts() -> str:

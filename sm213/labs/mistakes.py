@@ -27,10 +27,13 @@ Place = tuple[str, int]
 _HINTS = {
     "convert Amaranth value to Python boolean": (
         "Python's `if`, `and`, `or` and `not` act once, while the circuit is being described.\n"
-        "For hardware, use `with m.If(...):`, `&`, `|` and `~`."
+        "For hardware, use `with m.If(...):`, `&`, `|` and `~`, with brackets: `(a == 1) & b`."
     ),
     "is not an Amaranth statement": "Write an assignment as `m.d.comb += target.eq(value)`.",
-    "Shift amount must be unsigned": "Take a slice of it, such as `amount[:5]`.",
+    "Shift amount must be unsigned": "Take a slice of it, such as `amount[:5]` or `(-amount)[:5]`.",
+    "must be less than slice stop": "Bits 4 to 0 are `x[0:5]`, as in a Python list.",
+    "list indices must be integers": "To let a signal choose an element, make the list an `Array`.",
+    "'method' object does not support the context": "Call it, as in `with m.Else():`.",
 }
 
 

@@ -1,6 +1,7 @@
 """Reads a student's file, and makes sure that each block in it is hardware with the right ports."""
 
 import ast
+import inspect
 import io
 import linecache
 import sys
@@ -24,6 +25,8 @@ from .skeleton import port_lines
 _MOST_BYTES = 1 << 20
 #: Amaranth numbers the bits of an operation's result with 16 bits.
 _WIDEST = 1 << 16
+#: The methods of a `Module` that act only after `with`.
+_BLOCK_OPENERS = ("If", "Elif", "Else", "Switch", "Case", "Default", "FSM", "State")
 
 
 class StudentBlock(NamedTuple):
@@ -78,6 +81,8 @@ def _blocks_in(path: Path) -> list[StudentBlock]:
         sys.path.append(folder)  # last, so that a file of theirs never hides a library
     with blamed_on((file, 0)), time_limit():
         tree = ast.parse(text, file)
+        _refuse_lost_lines(tree, file)
+        tree.body = list(map(_imported_if_ours, tree.body))
         exec(compile(tree, file, "exec", dont_inherit=True), vars(module))
 
     classes = {node.name: node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)}
@@ -88,6 +93,32 @@ def _blocks_in(path: Path) -> list[StudentBlock]:
         advice = f"{found}`sm213 lab start BLOCK` writes a file to start from."
         raise mistake((file, 0), f"there is no class with a block's name: {wanted}", advice)
     return [_checked(lab, module, classes[lab.block.__name__]) for lab in labs]
+
+
+def _refuse_lost_lines(tree: ast.Module, file: str) -> None:
+    """Amaranth says nothing of a statement that is made and then dropped."""
+    for node in ast.walk(tree):
+        match node:
+            case ast.Expr(ast.Call(ast.Attribute(attr="eq"))):
+                advice = "Put `m.d.comb += ` or `m.d.sync += ` before it."
+            case ast.Expr(ast.Call(ast.Attribute(attr=name))) if name in _BLOCK_OPENERS:
+                advice = f"Write `with m.{name}(...):`, and indent the lines that belong to it."
+            case _:
+                continue
+        raise mistake((file, node.lineno), "this line has no effect", advice)
+
+
+def _imported_if_ours(node: ast.stmt) -> ast.stmt:
+    """A copy of our file defines its ports' types anew, but the core knows only the originals."""
+    if isinstance(node, ast.ClassDef):
+        for lab in LABS.values():
+            for ours in (port.shape for port in ports_of(lab).values()):
+                if getattr(ours, "__name__", None) == node.name and ast.dump(node) == ast.dump(
+                    ast.parse(inspect.getsource(ours)).body[0]
+                ):
+                    found = ast.ImportFrom(ours.__module__, [ast.alias(node.name)], 0)
+                    return ast.fix_missing_locations(ast.copy_location(found, node))
+    return node
 
 
 def _checked(lab: Lab, module: ModuleType, definition: ast.ClassDef) -> StudentBlock:
