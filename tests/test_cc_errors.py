@@ -34,6 +34,9 @@ STATEMENTS = [
     ("@f();", "takes 1 argument, but this call has 0"),
     ("f(@p);", "argument 1 of `f` needs `int`, but this is `int *`"),
     ("@g(1);", "`g` is not declared"),
+    ('@fopen("a", "r");', "docs/c.md lists the library's functions"),
+    ("void *v = p; @v + 1;", "cast it to `char *`"),
+    ("int g(void)@ { }", "the one above it lacks a `}`"),
     ("@count(1);", "not a function"),
     ("p = @count;", "put & before it"),
     ("p = &@fixed;", "lose the `const`"),
@@ -91,6 +94,9 @@ def test_an_error_has_its_place_and_cause(statement, words):
     assert found[:3] == ("t.c", len(lines), len(lines[-1]) + 1)
 
 
+NAMES = ", ".join(f"a{n}" for n in range(1025))
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [
@@ -104,6 +110,11 @@ def test_an_error_has_its_place_and_cause(statement, words):
         ("int a[200000], b[200000]; int main(void) { }", "memory has only 1,048,576"),
         ("int x = " + "(" * 5000 + "1" + ")" * 5000 + ";", "nested too deeply"),
         ("".join(f"#define A{n} A{n + 1} A{n + 1}\n" for n in range(40)) + "A0", "the limit"),
+        ("int x;\nint y = " + "(" * 5000 + "1" + ")" * 5000 + ";", "t.c:2:"),
+        ("int a;\na = 1;", "A statement belongs in a function"),
+        (f"void f(void) {{ int {NAMES}; }}", "1,024 local variables"),
+        (f"struct s {{ int {NAMES}; }};", "1,024 fields in `struct s`"),
+        (f"int f(), {NAMES}; void g(void) {{ f({NAMES}); }}", "1,024 arguments"),
         (" " * (3 << 20), "larger than the limit"),
     ],
     ids=lambda value: value[:20],
@@ -115,6 +126,30 @@ def test_a_whole_file_is_refused(text, words):
 def test_each_error_is_reported_once():
     error = refusal("float x;\nint main(void) {\n x = 1;\n y = 2;\n y = 3;\n 4 = 5;\n}")
     assert [found.line for found in error.diagnostics] == [1, 4, 6]
+
+
+def test_a_name_that_is_not_declared_is_never_suggested():
+    assert "Did you mean" not in str(refusal("int main(void) { total1 = 1; total2 = 2; }"))
+
+
+@pytest.mark.parametrize(
+    ("statement", "words"),
+    [
+        ("int sum; sum += count;", "`sum` is used, but never given a first value"),
+        ("int *q; *q = 1;", "`q` is used, but never given a first value"),
+        ("if (count = 0) ;", "write `==`"),
+        ("int a[2]; return a + 1;", "points to `a`, which is gone"),
+        ("struct pair a; return &a.second;", "points to `a`, which is gone"),
+        ('char c; scanf("%d", &c);', "`%d` does not go with `char *`"),
+        ('printf("%s", p);', "needs a pointer to `char`"),
+        ('int a, b, unused; char s[4]; b = scanf("%d%s%hhd", &a, &s, s); count = a + b;', ""),
+        ("static int s, *q; while ((count = f(s))) return q ? &s : p + 1;", ""),
+    ],
+)
+def test_a_usual_slip_earns_a_warning_and_its_correction_does_not(statement, words):
+    text = BEFORE.replace("int main", "int *g") + f"{statement}\nreturn 0; }} int main(void) {{ }}"
+    warnings = sm213.program_from_text(text, "t.c").warnings
+    assert [words in warning and warning[:6] for warning in warnings] == ["t.c:7:"] * bool(words)
 
 
 def test_what_is_doubtful_earns_a_warning():
@@ -208,7 +243,10 @@ def test_a_null_pointer_is_reported_with_its_line_and_changes_no_result(
 ):
     result = sm213.run(sm213.program_from_text(NULLS % statement, "t.c"), **options)
     assert (result.stop, result.registers[0]) == ("halt", 7)
-    assert f"null pointer at t.c:5\n     5 | {statement}\n  in f, at t.c:5\n" in result.message
+    assert (
+        f"null or unset pointer at t.c:5\n     5 | {statement}\n  in f, at t.c:5\n"
+        in result.message
+    )
     assert f"address {address:#x}," in result.message
 
 

@@ -2,6 +2,7 @@
 
 import itertools
 import subprocess
+import tracemalloc
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,8 @@ from support import need_program
 
 import sm213
 from sm213.cc import allocate
+from sm213.cc.back_end import compile_function
+from sm213.cc.check import check_file
 
 HERE = Path(__file__).parent
 ENDS = [-(2**31), 1 - 2**31, -(2**30), -7, -2, -1, 0, 1, 2, 31, 2**30, 2**31 - 2, 2**31 - 1]
@@ -51,6 +54,12 @@ def test_many_live_variables_keep_the_graph_small(monkeypatch):
     assert max(sum(map(len, graph.clashes.values())) for graph in graphs) < 500 * 500
 
 
+def test_later_braces_replace_all_of_an_earlier_part():
+    text = """struct { int a, b; } s[] = {[0].a = 1, [1].a = 2, [0] = {.b = 4}};
+    int main(void) { return s[0].a + s[0].b + s[1].a; }"""
+    assert run(text).registers[0] == 6
+
+
 def test_endings_in_capitals(tmp_path):
     (tmp_path / "SIX.H").write_text("#define SIX 6\n")
     (tmp_path / "MAIN.C").write_text('#include "SIX.H"\nint main(void) { return SIX; }\n')
@@ -61,7 +70,7 @@ def test_endings_in_capitals(tmp_path):
 def test_a_tour_prints_what_gccs_does(name, tmp_path):
     text = (HERE / "c" / f"{name}.c").read_text()
     stdin = b"12 -0x1f 017 word, rest of line\nnext\nxy"
-    ours = run(text, stdin=stdin, check=True).stdout
+    ours = run(text, stdin=stdin, check=True, max_cycles=20_000_000).stdout
     assert ours.decode().splitlines() == output_of_gcc(text, tmp_path, stdin).decode().splitlines()
 
 
@@ -163,3 +172,17 @@ def test_a_volatile_is_read_each_time():
 
 def test_control_characters_in_a_literal_are_kept():
     assert run("\f\nint main(void) { return '\v' + \"\f\"[0]; }").registers[0] == 23
+
+
+def test_the_memory_to_compile_a_function_grows_no_faster_than_its_loops():
+    def peak(loops):
+        text = f"void f(int n) {{ {'for (int i = 0; i < n; i++) f(i);' * loops} }}"
+        (function,) = check_file(text, "t.c", None).functions.values()
+        tracemalloc.start()
+        try:
+            compile_function(function)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    assert peak(500) < 13 * peak(50)

@@ -6,12 +6,13 @@ from pycparser import c_ast
 
 from . import declarators, expressions, library
 from . import operators as rules
-from .c_types import INT, UNSIGNED_LONG, Type, pointer_to, promoted
+from .c_types import INT, UNSIGNED_LONG, WORD, Type, pointer_to, promoted
 from .literals import no_floats, no_long_long
-from .scopes import Node, Scopes
+from .scopes import Node, Scopes, need_few
 from .tree import CError, Expr
 
-_FORMATTED = ("printf", "sprintf", "snprintf", "fprintf", "scanf", "sscanf")
+_FORMATTED = ("printf", "sprintf", "snprintf", "fprintf", "scanf", "sscanf", "fscanf")
+_POINTED = {1: "`char`", 2: "`short`", 4: "`int`"}
 _PRINTED = re.compile(r"%[-+ #0]*(\*|\d*)(?:\.(\*|\d*))?([hlzjtL]*)(.?)", re.S)
 _SCANNED = re.compile(r"%(\*?)\d*()([hlzjtL]*)(\[\^?.[^\]]*\]|.?)", re.S)
 
@@ -28,7 +29,11 @@ def check(scopes: Scopes, node: Node) -> Expr:
     if name in library.declarations() and not scopes.find(name):
         _declare_from_library(scopes, name)
 
-    function = expressions.value(scopes, node.name)
+    try:
+        function = expressions.value(scopes, node.name)
+    except CError as error:
+        error.hint += " docs/c.md lists the library's functions." * bool(name)
+        raise
     called = f"`{name}`" if name else "this function"
     type_ = function.type.inner
     if type_ is None or type_.kind != "function":
@@ -37,6 +42,7 @@ def check(scopes: Scopes, node: Node) -> Expr:
         declarators.need_complete(type_.target, f"the result of {called}")
     wanted = type_.parameters or ()
     check_count(name, type_, len(nodes))
+    need_few(len(nodes), "arguments")
 
     arguments = []
     for index, each in enumerate(nodes):
@@ -75,8 +81,7 @@ def _declare_from_library(scopes: Scopes, name: str) -> None:
     header = library.declarations()[name].name
     if symbol := header_symbols(header).get(name):
         scopes.names[0][name] = scopes.linked.setdefault(name, symbol)
-        hint = f"Add #include <{header}>."
-        scopes.unit.warnings.append(CError(f"`{name}` is not declared", hint, scopes.place))
+        scopes.warn(f"`{name}` is not declared", f"Add #include <{header}>.")
 
 
 def _offset(scopes: Scopes, type_node: Node, path: Node) -> Expr:
@@ -105,7 +110,7 @@ def _check_format(scopes: Scopes, name: str, format_: Expr, arguments: list[Expr
     if format_.op != "name" or format_.value.kind != "string":
         return
     scans = name.endswith("scanf")
-    wanted: list[tuple[str, bool]] = []  # each conversion, and whether it needs a pointer
+    wanted: list[tuple[str, int]] = []  # each conversion, and the size of what it points to, or 0
     text = format_.value.data.image.partition(b"\0")[0].decode("latin-1")
     for match in (_SCANNED if scans else _PRINTED).finditer(text):
         width, precision, size, letter = match.groups()
@@ -116,17 +121,19 @@ def _check_format(scopes: Scopes, name: str, format_: Expr, arguments: list[Expr
         if not letter or letter[0] not in "diuoxXcspn%" + "[" * scans:
             raise CError(f"`{name}` has no conversion `{match[0]}`", "Write a percent sign as %%.")
         if not scans:
-            wanted += [(match[0], False)] * (width, precision).count("*")
+            wanted += [(match[0], 0)] * (width, precision).count("*")
         if letter != "%" and not (scans and width):
-            wanted.append((match[0], scans or letter in "sn"))
+            pointed = 1 if letter[0] in "cs[" else WORD >> size[:2].count("h")
+            wanted.append((match[0], pointed if scans or letter in "sn" else 0))
     if len(arguments) != len(wanted):
         count = f"{len(wanted)} value{'s' * (len(wanted) != 1)}"
-        error = CError(f"the format asks for {count}, but this call has {len(arguments)}")
+        message = f"the format asks for {count}, but this call has {len(arguments)}"
         if len(arguments) < len(wanted):
-            raise error
-        error.place = scopes.place
-        scopes.unit.warnings.append(error)
-    for (conversion, pointer), x in zip(wanted, arguments, strict=False):
-        if not x.type.is_scalar or (pointer and x.type.kind != "pointer"):
-            hint = "To give a variable's address, put & before it." if scans else ""
-            raise CError(f"`{conversion}` does not go with `{x.type}`", hint)
+            raise CError(message)
+        scopes.warn(message)
+    for (conversion, pointed), x in zip(wanted, arguments, strict=False):
+        message = f"`{conversion}` does not go with `{x.type}`"
+        if not x.type.is_scalar or (pointed and x.type.kind != "pointer"):
+            raise CError(message, "To give a variable's address, put & before it." * scans)
+        if pointed and x.type.target.width not in (0, pointed):
+            scopes.warn(message, f"It needs a pointer to {_POINTED[pointed]}.")

@@ -106,12 +106,18 @@ def _define_function(scopes: Scopes, node: Node, end: Place) -> None:
             if not parameter.name:
                 raise CError(f"a parameter of `{name}` has no name")
             declarators.need_complete(parameter.type, f"`{parameter.name}`")
-            scopes.visible = parameter, scopes.visible
-        scopes.function = symbol
+            scopes.make_visible(parameter)
+        scopes.function, scopes.unassigned = symbol, {}
         try:
             statements = Body(scopes, symbol).check(node.body, decl.coord, end)
         finally:
             scopes.function = None
+    for local in scopes.unassigned:
+        if local.used_at and not local.addressed:
+            hint = f"Give it one where it is declared, {scopes.where(local)}."
+            scopes.warn(
+                f"`{local.name}` is used, but never given a first value", hint, local.used_at
+            )
     scopes.unit.functions[symbol] = Definition(symbol, parameters, statements)
 
 

@@ -53,7 +53,7 @@ def declare(scopes: Scopes, node: Node) -> tuple[Symbol, Initialiser] | None:
     symbol = Symbol(node.name, type_, "static" if storage == "static" else "local", node.coord)
     scopes.declare(symbol)
     symbol.register, symbol.in_function = storage == "register", True
-    scopes.visible = symbol, scopes.visible
+    scopes.make_visible(symbol)
     if not node.init:
         declarators.need_complete(type_, f"`{node.name}`")
         initialisers.need_room(symbol)
@@ -61,6 +61,8 @@ def declare(scopes: Scopes, node: Node) -> tuple[Symbol, Initialiser] | None:
         _define(scopes, symbol, node.init)
     elif node.init:
         return symbol, initialisers.read(scopes, symbol, node.init)
+    elif type_.is_scalar:
+        scopes.unassigned[symbol] = None
     return None
 
 

@@ -9,7 +9,7 @@ from sm213.asm.isa import MEMORY_BYTES
 from . import expressions
 from .c_types import BOOL, CHAR, INT, VOID, Record, Type, array_of, pointer_to
 from .literals import no_floats, no_long_long
-from .scopes import Node, Scopes
+from .scopes import Node, Scopes, need_few
 from .tree import CError, Symbol
 
 
@@ -186,6 +186,7 @@ def _enumerate(scopes: Scopes, record: Record, nodes: list[Node]) -> None:
 def _members(scopes: Scopes, owner: Type, nodes: list[Node]) -> list[tuple[str, Type]]:
     members: list[tuple[str, Type]] = []
     seen: set[str] = set()
+    need_few(len(nodes), f"fields in `{owner}`")
     for node in nodes:
         with scopes.reporting(node.type if isinstance(node, c_ast.Decl) else node):
             if not isinstance(node, c_ast.Decl):

@@ -15,7 +15,10 @@ def value(scopes: Scopes, node: Node) -> Expr:
 
 
 def condition(scopes: Scopes, node: Node) -> Expr:
-    return rules.need_scalar(value(scopes, node), "a condition")
+    x = rules.need_scalar(value(scopes, node), "a condition")
+    if x.op == "=" and x.args[1].op == "number":
+        scopes.warn("this condition assigns a constant", "To compare, write `==`.", node.coord)
+    return x
 
 
 def constant(scopes: Scopes, node: Node, what: str) -> int:
@@ -50,13 +53,6 @@ def _constant(scopes: Scopes, node: Node) -> Expr:
     return literals.constant(node.type, node.value)
 
 
-def suggestion(name: str, names: list[str]) -> str:
-    from difflib import get_close_matches
-
-    close = get_close_matches(name, names, 1, 0.7)
-    return f"Did you mean `{close[0]}`?" if close else ""
-
-
 def _name(scopes: Scopes, node: Node) -> Expr:
     name = node.name
     symbol = scopes.find(name)
@@ -65,7 +61,8 @@ def _name(scopes: Scopes, node: Node) -> Expr:
             return _string(scopes, scopes.function.name.encode())
         header = library.declarations().get(name)
         hint = f"Add #include <{header.name}>." if header else ""
-        hint = hint or suggestion(name, [known for names in scopes.names for known in names])
+        known = (s.name for names in scopes.names for s in names.values() if s.kind != "broken")
+        hint = hint or scopes.suggestion(name, known)
         scopes.give_up_on(name)
         raise CError(f"`{name}` is not declared", hint or "Declare it above its first use.")
     if symbol.kind == "constant":
@@ -130,6 +127,8 @@ def _assignment(scopes: Scopes, node: Node) -> Expr:
     if node.op != "=":
         return _update(target, node.op[:-1], source)
     rules.need_changeable(target)
+    if target.op == "name":
+        scopes.unassigned.pop(target.value, None)
     what = f"`{target.text()}`" if target.text() else "the left side"
     try:
         return Expr("=", target.type.plain, target, rules.assigned(source, target.type, what))
@@ -161,7 +160,7 @@ def _member(scopes: Scopes, node: Node) -> Expr:
     fields = whole.type.body.named_fields()
     if name not in fields:
         message = f"`{whole.type.plain}` has no field `{name}`"
-        raise CError(message, suggestion(name, list(fields)), node.field.coord)
+        raise CError(message, scopes.suggestion(name, fields), node.field.coord)
     type_ = fields[name].type.qualified(whole.type.const, whole.type.volatile)
     return Expr("member", type_, whole, value=fields[name])
 
@@ -196,6 +195,7 @@ def _literal(scopes: Scopes, node: Node) -> Expr:
 
 
 def _call(scopes: Scopes, node: Node) -> Expr:
+    """`calls` imports this module, so its `check` may not exist yet when the table is made."""
     return calls.check(scopes, node)
 
 

@@ -22,7 +22,7 @@ def read(scopes: Scopes, symbol: Symbol, node: Node) -> Initialiser:
     if not symbol.type.is_complete:
         symbol.type = array_of(symbol.type.target, length)
     need_room(symbol)
-    return reader.values
+    return [v for n, v in enumerate(reader.values) if n >= reader.overridden.get(v[0], 0)]
 
 
 def need_room(symbol: Symbol) -> None:
@@ -62,6 +62,8 @@ class _Reader:
     def __init__(self, scopes: Scopes, name: str) -> None:
         self.scopes, self.name = scopes, name
         self.values: Initialiser = []
+        self.furthest = -1  #: the highest offset that has been given a value
+        self.overridden: dict[int, int] = {}  #: at an offset, the values before this one are void
 
     def fill(self, type_: Type, offset: int, node: Node) -> int:
         """Give one object its values. For an array, the result is how many it needs."""
@@ -108,9 +110,11 @@ class _Reader:
                 path.append(_Cursor(type_, offset))  # its braces were left out
                 type_, offset = path[-1].part()
             else:
-                if any(offset <= at < offset + type_.size for at, _ in self.values[-1:]):
-                    self.values = [v for v in self.values if not 0 <= v[0] - offset < type_.size]
+                if offset <= self.furthest:
+                    part = range(offset, offset + type_.size)
+                    self.overridden |= dict.fromkeys(part, len(self.values))
                 self.fill(type_, offset, node)
+            self.furthest = max(self.furthest, offset)
             path[-1].advance()
         return length
 

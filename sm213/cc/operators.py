@@ -14,7 +14,7 @@ from .c_types import (
     pointer_to,
     promoted,
 )
-from .tree import CError, Expr
+from .tree import CError, Expr, Symbol
 
 
 def _quotient(a: int, b: int) -> int:
@@ -66,14 +66,24 @@ def is_lvalue(x: Expr) -> bool:
     return is_lvalue(x.args[0]) if x.op == "member" else x.op in ("name", "deref", "literal")
 
 
+def pointee(x: Expr) -> Symbol | None:
+    """The object that a pointer is plainly into, as `&s.field` and `row + 1` are."""
+    while x.op in ("cast", "index"):
+        x = x.args[0]
+    return _whole(x.args[0]) if x.op == "address" else None
+
+
+def _whole(x: Expr) -> Symbol | None:
+    while x.op == "member":
+        x = x.args[0]
+    return x.value if x.op == "name" else None
+
+
 def address(x: Expr, type_: Type) -> Expr:
-    whole = x
-    while whole.op == "member":
-        whole = whole.args[0]
-    if whole.op == "name":
-        if whole.value.register:
-            raise CError(f"`{whole.value.name}` is a `register` variable, so it has no address")
-        whole.value.addressed = True
+    if whole := _whole(x):
+        if whole.register:
+            raise CError(f"`{whole.name}` is a `register` variable, so it has no address")
+        whole.addressed = True
     if x.op == "deref":
         inner = x.args[0]
         return cast(inner, type_) if inner.op == "number" else Expr("cast", type_, inner)
@@ -117,7 +127,7 @@ def assigned(x: Expr, type_: Type, what: str) -> Expr:
         hint = "To give its address, put & before it."
     elif have.kind == "pointer" and compatible(have.target.plain, type_.plain):
         hint = "To give what it points to, put * before it."
-        if x.op == "address" and x.args[0].op == "name" and x.args[0].value.kind == "string":
+        if (text := pointee(x)) and text.kind == "string":
             hint = "A single character goes in single quotes."
     elif str(have.plain) == str(type_.plain):
         hint = "They are two types with one tag, declared in different scopes."
@@ -149,7 +159,10 @@ def need_changeable(x: Expr) -> None:
 
 def _element_size(pointer: Expr) -> int:
     if not pointer.type.target.is_complete:
-        raise CError(f"there is no arithmetic on `{pointer.type}`: what it points to has no size")
+        raise CError(
+            f"there is no arithmetic on `{pointer.type}`: what it points to has no size",
+            "To count in bytes, cast it to `char *`.",
+        )
     return pointer.type.target.size
 
 

@@ -17,7 +17,11 @@ _TYPED_AS = dict(zip("\u201c\u201d\u2018\u2019\u2013\u2014\u2212", "\"\"''---", 
 def parse(source: Preprocessed) -> tuple[list[Any], dict[Any, Place]]:
     """The declarations as pycparser's nodes, whose `coord` is a `Place`, and each block's end."""
     parser = _Parser(source)
-    return parser.parse(source.text).ext, parser.ends
+    try:
+        return parser.parse(source.text).ext, parser.ends
+    except RecursionError:
+        place = source.tokens[parser.next_index() - 1][1]
+        raise CError("the code is nested too deeply", place=place) from None
 
 
 class _Parser(c_parser.CParser):  # type: ignore[misc]
@@ -120,7 +124,12 @@ class _Parser(c_parser.CParser):  # type: ignore[misc]
         if what in ("a declaration", "a name") and before in ";{}":
             hint = "A statement belongs in a function. Is there one `}` too many above?"
             raise CError(f"expected a declaration, but found `{found}`", hint, found_place)
-        raise CError(f"expected {what} before `{found}`", place=after)
+        hint = ""
+        if what == "a declaration":
+            hint = "A statement belongs in a function."
+        elif (what, before, found) == ("`;`", ")", "{"):
+            hint = "If a function starts here, the one above it lacks a `}`."
+        raise CError(f"expected {what} before `{found}`", hint, after)
 
     def _is_keyword(self, word: str) -> bool:
         self.clex.input(word)

@@ -12,15 +12,14 @@ from .tree import Visible
 
 def save_around_calls(routine: Routine) -> None:
     if any(map(clobbers_all, routine.ops())):
-        _insert_saves(routine, _unsaved(routine, _wanted(routine)))
+        _insert_saves(routine, _unsaved(routine, liveness(routine.blocks)))
     if routine.homes:
         _insert_restores(routine)
 
 
-def _wanted(routine: Routine) -> dict[Op, set[Reg]]:
+def _wanted(routine: Routine, live: dict[Block, set[Reg]]) -> dict[Op, set[Reg]]:
     """For each call, what should outlast it."""
     wanted = {}
-    live = liveness(routine.blocks)
     for block in routine.blocks:
         now = live_after(block, live)
         for op in reversed(block.ops):
@@ -41,15 +40,18 @@ def _in_scope(routine: Routine, visible: Visible) -> set[Reg]:
     return found
 
 
-def _unsaved(routine: Routine, wanted: dict[Op, set[Reg]]) -> dict[Op, set[Reg]]:
+def _unsaved(routine: Routine, live: dict[Block, set[Reg]]) -> dict[Op, set[Reg]]:
     """For each call, which of those may have been assigned since the call before."""
+    wanted = _wanted(routine, live)
     lasting = set().union(*wanted.values())
     changed: dict[Block, set[Reg]] = {block: set() for block in routine.blocks}
     unsaved = {}
     waiting = routine.blocks[::-1]
     while waiting:
         block = waiting.pop()
-        now = set(changed[block])
+        now = changed[block] & live[block]
+        if len(now) < len(changed[block]):
+            now |= changed[block] & _in_scope(routine, block.ops[0].statement.visible)
         for op in block.ops:
             if op in wanted:
                 unsaved[op], now = now & wanted[op], set()

@@ -1,6 +1,6 @@
 """What the names mean at the point that the checker has reached."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,6 +11,16 @@ from .tree import CError, Data, Place, Symbol, Unit, Visible
 
 #: A node of pycparser's, which has no type annotations to speak of.
 Node = Any
+
+
+#: Work grows with the square of each of these. C99 asks for 511, 127 and 1,023.
+_MOST_OF_A_KIND = 1024
+
+
+def need_few(count: int, what: str) -> None:
+    """For the variables in scope, the arguments of a call, and the fields of a struct."""
+    if count > _MOST_OF_A_KIND:
+        raise CError(f"there are more than the limit of {_MOST_OF_A_KIND:,} {what}")
 
 
 class AlreadyReported(Exception):
@@ -29,7 +39,9 @@ class Scopes:
         #: Calls of a function declared as `f()`, each with its number of arguments.
         self.unchecked_calls: list[tuple[Symbol, int, Place]] = []
         self.function: Symbol | None = None
+        self.unassigned: dict[Symbol, None] = {}  #: its scalar locals that no `=` has set yet
         self.visible: Visible = None
+        self.visible_count = 0
         self.place = Place(unit.name, 1, 1)  #: of the latest node
         self.evaluated = True  #: False inside `sizeof`
 
@@ -37,13 +49,27 @@ class Scopes:
     def nested(self) -> Iterator[None]:
         self.names.append({})
         self.tags.append({})
-        visible = self.visible
+        outer = self.visible, self.visible_count
         try:
             yield
         finally:
             self.names.pop()
             self.tags.pop()
-            self.visible = visible
+            self.visible, self.visible_count = outer
+
+    def make_visible(self, symbol: Symbol) -> None:
+        self.visible, self.visible_count = (symbol, self.visible), self.visible_count + 1
+        need_few(self.visible_count, "local variables in scope")
+
+    def warn(self, message: str, hint: str = "", place: Place | None = None) -> None:
+        self.unit.warnings.append(CError(message, hint, place or self.place))
+
+    def suggestion(self, name: str, names: Iterable[str]) -> str:
+        from difflib import get_close_matches
+
+        shown = len(self.errors) < MAX_ERRORS
+        close = shown and get_close_matches(name, list(names), 1, 0.7)
+        return f"Did you mean `{close[0]}`?" if close else ""
 
     @contextmanager
     def reporting(self, node: Node) -> Iterator[None]:

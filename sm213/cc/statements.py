@@ -207,4 +207,7 @@ class Body:
             need = "cannot have" if node.expr else "needs"
             raise CError(f"`{name}` returns `{type_}`, so `return` {need} a value")
         x = node.expr and expressions.value(self.scopes, node.expr)
+        if type_.kind == "pointer" and (local := rules.pointee(x)) and local.on_stack:
+            message = f"this points to `{local.name}`, which is gone when `{name}` returns"
+            self.scopes.warn(message, "Use `malloc`, or have the caller supply the place.")
         self.add("return", node.coord, x and rules.assigned(x, type_, f"the result of `{name}`"))

@@ -14,6 +14,10 @@ void say(const char *format, ...) {
     va_start(list, format);
     vprintf(format, list);
     va_end(list);
+    char text[200];
+    va_start(list, format), vfprintf(stdout, format, list), va_end(list);
+    va_start(list, format), vsprintf(text, format, list), va_end(list), puts(text);
+    va_start(list, format), vsnprintf(text, 5, format, list), va_end(list), puts(text);
 }
 
 void output(void) {
@@ -45,8 +49,11 @@ void input(void) {
     printf("%d", scanf("%d", &a));
     printf("%s", fgets(line, sizeof line, stdin));
     printf("%s\n", fgets(line, 3, stdin));
+    putc(getc(stdin), stdout), printf("%d", fputc(fgetc(stdin) + 256, stdout));
+    printf("%d %d", feof(stdin), fscanf(stdin, "%c", &byte));
     while ((a = getchar()) != EOF)
         putchar(a);
+    printf("%d", !feof(stdin));
     printf(" %d %d\n", scanf("%d", &a), !fgets(line, 9, stdin));
     got = sscanf("12345 ff 9% -3 z]", "%2d%*d %x %hd%% %hhd %[^]]%n", &a, &b, &h, &byte, word, &used);
     printf("%d: %d %d %d %d %s %d\n", got, a, b, h, byte, word, used);
@@ -72,7 +79,39 @@ void strings(void) {
     for (int c = -1; c < 256; c++)
         printf("%d%d%d%d%d%d%d%d%d %d %d\n", !isdigit(c), !isxdigit(c), !islower(c), !isupper(c),
             !isalpha(c), !isalnum(c), !isspace(c), !isprint(c), !ispunct(c), tolower(c), toupper(c));
-    printf("%d %d %d\n", atoi(" -12x"), atoi("+7"), abs(-3));
+    for (int c = -1; c < 130; c++)
+        printf("%d%d%d", !isblank(c), !iscntrl(c), !isgraph(c));
+    strcpy(text, ", one two,,three");
+    printf("%d %d %s %d\n", (int)strspn(text, " ,"), (int)strcspn(text, "wt"), strpbrk(text, "wt"), !strpbrk(text, "z"));
+    for (char *word = strtok(text, " ,"); word; word = strtok(NULL, " ,"))
+        puts(word);
+}
+
+int by_int(const void *a, const void *b) { return *(const int *)a - *(const int *)b; }
+int by_text(const void *a, const void *b) { return strcmp(a, b); }
+
+void numbers(void) {
+    printf("%d %d %d %ld %ld\n", atoi(" -12x"), atoi("+7"), abs(-3), atol("99"), labs(-4));
+    char *texts[] = {" -12x", "0x1F", "0xg", "017", "z", " +", "", "-2147483648", "2147483647"}, *end;
+    for (int n = 0; n < 9; n++)
+        for (int base = 0; base <= (n < 7 ? 36 : 10); base = base == 16 ? 36 : base ? base + 6 : 10) {
+            long value = strtol(texts[n], &end, base);
+            printf("%ld %x [%s]\n", value, (unsigned)strtoul(texts[n], NULL, base), end);
+        }
+    const char *huge = "-99999999999999999999999";
+    assert(strtol(huge, &end, 10) == LONG_MIN && !*end && strtol(huge + 1, 0, 10) == LONG_MAX);
+    assert(strtoul(huge, 0, 10) == ULONG_MAX && strtoul("ffffffff", 0, 16) == 0xffffffff);
+    for (int count = 0; count < 12; count++) {
+        int row[12];
+        for (int i = 0; i < count; i++)
+            row[i] = i * 7 % 11;
+        qsort(row, count, sizeof *row, by_int);
+        for (int key = 0; key < count; key++)
+            printf("%d %d,", row[key], !bsearch(&key, row, count, sizeof *row, by_int));
+    }
+    char words[][3] = {"to", "be", "or", "no", "a"};
+    qsort(words, 5, 3, by_text);
+    printf("%s %s %s %s %s\n", words[0], words[1], words[2], words[3], words[4]);
 }
 
 /* No block may ever overlap another. */
@@ -100,6 +139,7 @@ int main(void) {
     output();
     input();
     strings();
+    numbers();
     heap();
     exit(EXIT_SUCCESS);
 }

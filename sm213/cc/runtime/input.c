@@ -6,7 +6,7 @@ typedef struct __stream FILE;
 int __read(void *to, int size);
 
 static unsigned char buffer[128];
-static int used, filled;
+static int used, filled, ended;
 static const unsigned char *string; /* what sscanf has yet to read, or null */
 static int taken;
 
@@ -17,7 +17,7 @@ static int peek(void) {
         used = 0;
         filled = __read(buffer, sizeof buffer);
         if (filled < 0) {
-            filled = 0;
+            filled = 0, ended = 1;
             return EOF;
         }
     }
@@ -36,6 +36,18 @@ static int take(void) {
 
 int getchar(void) {
     return take();
+}
+
+int getc(FILE *stream) {
+    return take();
+}
+
+int fgetc(FILE *stream) {
+    return take();
+}
+
+int feof(FILE *stream) {
+    return ended;
 }
 
 char *fgets(char *to, int size, FILE *stream) {
@@ -168,6 +180,10 @@ static int scan(const unsigned char *format, va_list arguments) {
 }
 
 int scanf(const char *format, ...) {
+    return scan((const unsigned char *)format, __builtin_va_start());
+}
+
+int fscanf(FILE *stream, const char *format, ...) {
     return scan((const unsigned char *)format, __builtin_va_start());
 }
 

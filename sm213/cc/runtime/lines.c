@@ -9,6 +9,19 @@ static int write_text(const char *text) {
     return __write(text, length);
 }
 
+static int write_char(unsigned char c) {
+    __write(&c, 1);
+    return c;
+}
+
+int putc(int c, FILE *stream) {
+    return write_char(c);
+}
+
+int fputc(int c, FILE *stream) {
+    return write_char(c);
+}
+
 int puts(const char *text) {
     int count = write_text(text);
     return count + __write("\n", 1);

@@ -145,6 +145,18 @@ int vprintf(const char *format, va_list arguments) {
     return print(format, arguments);
 }
 
+int vfprintf(FILE *stream, const char *format, va_list arguments) {
+    return print(format, arguments);
+}
+
+int vsprintf(char *to, const char *format, va_list arguments) {
+    return print_to(to, -1, format, arguments);
+}
+
+int vsnprintf(char *to, unsigned size, const char *format, va_list arguments) {
+    return print_to(to, size, format, arguments);
+}
+
 int printf(const char *format, ...) {
     return print(format, __builtin_va_start());
 }

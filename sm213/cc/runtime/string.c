@@ -94,6 +94,40 @@ char *strstr(const char *text, const char *part) {
     return (char *)text;
 }
 
+/* Passes the characters that are in the set or, without `inside`, those that are not. */
+static char *skip(const char *text, const char *set, int inside) {
+    for (int c; (c = *text); text++) {
+        const char *member = set;
+        while (*member && *member != c)
+            member++;
+        if (!*member == inside)
+            break;
+    }
+    return (char *)text;
+}
+
+unsigned strspn(const char *text, const char *set) {
+    return skip(text, set, 1) - text;
+}
+
+unsigned strcspn(const char *text, const char *set) {
+    return skip(text, set, 0) - text;
+}
+
+char *strpbrk(const char *text, const char *set) {
+    char *found = skip(text, set, 0);
+    return *found ? found : 0;
+}
+
+char *strtok(char *text, const char *separators) {
+    static char *rest = "";
+    char *token = skip(text ? text : rest, separators, 1);
+    rest = skip(token, separators, 0);
+    if (*rest)
+        *rest++ = 0;
+    return *token ? token : 0;
+}
+
 char *strdup(const char *text) {
     void *malloc(unsigned size);
     int size = end_of(text) - text + 1;
