@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 import sm213
+from sm213.cc import faults
 from sm213.sim.cores import CORES
+from sm213.sim.model_machine import ModelMachine
 
 
 def refusal(text):
@@ -216,6 +218,22 @@ def test_a_fault_names_its_line_and_callers_and_spoils_no_data(statement, cause)
     assert not any(
         result.program.item_at(at).is_code for at in result.memory if result.program.item_at(at)
     )
+
+
+def test_the_callers_of_an_overflow_are_read_a_page_at_a_time():
+    text = "int f(void) { return f() + 1; } int main(void) { return f(); }"
+    program = sm213.program_from_text(text, "<typed>.c").for_memory(1 << 14)
+    machine, reads = ModelMachine(), []
+    machine.load(program)
+    assert machine.run(10**6)
+
+    def read(address, size):
+        reads.append(address)
+        return machine.read(address, size)
+
+    _, calls = faults.whereabouts(program, machine.stopped_at, machine.registers, read)
+    assert re.search(r"in f, at <typed>.c:1 \(4,0\d\d times\)\n  in main", calls)
+    assert len(reads) <= 64
 
 
 NULLS = """#include <string.h>

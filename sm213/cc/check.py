@@ -14,7 +14,7 @@ from .parse import parse
 from .preprocess import preprocess
 from .scopes import Node, Scopes
 from .statements import Body
-from .tree import CError, Data, Definition, Place, Symbol, Unit
+from .tree import CError, Data, Definition, Place, Symbol, Unit, too_deep
 
 #: Enough for about 500 levels of brackets or of `else if`, and sums of 2,000 terms.
 _PYTHON_FRAMES = 10_000
@@ -55,7 +55,7 @@ def _check(text: str, name: str, folder: Path | None) -> Scopes:
     except CError as error:
         scopes.errors.append(error)
     except RecursionError:
-        scopes.errors.append(CError("the code is nested too deeply", place=scopes.place))
+        scopes.errors.append(too_deep(scopes.place))
     for function, given, place in scopes.unchecked_calls:
         with scopes.reporting(c_ast.EmptyStatement(place)):
             calls.check_count(function.name, function.type, given)

@@ -105,9 +105,8 @@ class DebugInfo:
     def __init__(self, memory_bytes: int = MEMORY_BYTES) -> None:
         self.memory_bytes = memory_bytes  #: the RAM that the program was laid out for
         self.stack_top = 0  #: r5 at the start; the stack grows down from here to address 0
-        self.sources: dict[
-            str, list[str]
-        ] = {}  #: the lines of the user's files, the main one first
+        #: The lines of the user's files, the main one first.
+        self.sources: dict[str, list[str]] = {}
         self.functions: list[Function] = []  #: lowest address first
         self.globals: list[Variable] = []
         #: For each instruction that comes from the user's C or assembly. The runtime has none.

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from itertools import groupby
 
 from sm213.asm import Program
@@ -10,6 +11,7 @@ from .c_types import INT, WORD
 from .debug_info import DebugInfo, Reader, SourceLine, debug_info
 
 _MOST_CALLS_SHOWN = 8
+_PAGE = 256
 _CALL_BY_POINTER = re.compile(r"\s*j\s+\(r[0-47]\)")
 #: The runtime faults on purpose just after these labels.
 _DELIBERATE = {
@@ -35,7 +37,13 @@ def whereabouts(
 ) -> tuple[SourceLine | None, str]:
     """The user's innermost line, and a line of text for each call, with repeats counted."""
     info = _info(program)
-    frames = info.call_stack(pc, registers, read, info.stack_top // WORD + 2)
+    page = cache(lambda start: read(start, min(_PAGE, info.memory_bytes - start)))
+
+    def read_by_pages(address: int, size: int) -> bytes:
+        """An overflowed stack has many thousands of frames, and each read of a board is slow."""
+        return page(address & -_PAGE)[address % _PAGE :][:size]
+
+    frames = info.call_stack(pc, registers, read_by_pages, info.stack_top // WORD + 2)
     calls = [(frame.function.name, frame.line) for frame in frames if frame.line]
     lines = []
     for (name, (file, line, _)), same in groupby(calls):

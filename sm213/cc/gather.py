@@ -10,7 +10,7 @@ from .assembly import Assembly
 from .back_end import Code, compile_function
 from .c_types import Type
 from .check import check_file, refusal
-from .tree import CError, Data, Definition, Label, Symbol, Unit
+from .tree import CError, Data, Definition, Label, Symbol, Unit, too_deep
 
 #: The linker puts this word last. It holds the address at which memory ends.
 HEAP = "__heap_end"
@@ -18,7 +18,7 @@ HEAP = "__heap_end"
 
 @cache
 def _runtime_unit(path: Path) -> Unit:
-    return check_file(path.read_text(encoding="utf-8"), f"<{path.name}>", None)
+    return check_file(path.read_text(encoding="utf-8"), library.shown_name(path), None)
 
 
 @cache
@@ -75,8 +75,7 @@ class Parts:
         try:
             code = compile_function(definition)
         except RecursionError:
-            error = CError("the code is nested too deeply", place=symbol.place)
-            raise refusal([error], self.sources) from None
+            raise refusal([too_deep(symbol.place)], self.sources) from None
         end = definition.statements[-1]
         owes_value = symbol.type.target.kind != "void" and symbol.name != "main"
         if owes_value and any(op.statement is end for op in code.routine.ops()):
@@ -133,9 +132,9 @@ class Parts:
 
     def compare(self, declared: Symbol, found: Symbol | Assembly | None) -> None:
         """Files may disagree with the library: programs often declare its functions themselves."""
-        if not isinstance(found, Symbol) or "<" in (declared.place.file[0], found.place.file[0]):
+        if not isinstance(found, Symbol) or _agree(declared.type, found.type):
             return
-        if not _agree(declared.type, found.type):
+        if not any(library.is_library(symbol.place.file) for symbol in (declared, found)):
             where = f"{found.place.file}:{found.place.line}"
             message = f"this does not match `{found.type.declare(found.name)}` at {where}"
             self.errors.append(CError(message, place=declared.place))

@@ -8,6 +8,15 @@ HEADERS = Path(__file__).absolute().parent / "include"
 RUNTIME = HEADERS.parent / "runtime"
 
 
+def shown_name(path: Path) -> str:
+    """What messages call one of the library's files. No name of a user's file ends so."""
+    return f"<{path.name}>"
+
+
+def is_library(name: str) -> bool:
+    return name.endswith(">")
+
+
 def _index(folder: Path, files: str, pattern: str) -> dict[str, Path]:
     return {
         name: path

@@ -18,10 +18,7 @@ from .assembly import Assembly
 from .back_end import Code
 from .c_types import WORD, round_up
 from .check import diagnostic, refusal
-from .debug_info import (
-    CompiledProgram,
-    DebugInfo,
-)
+from .debug_info import CompiledProgram, DebugInfo
 from .emit import Line
 from .gather import HEAP, Parts
 from .source_map import Origin, SourceMap

@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 from pycparser import c_parser
 
 from .preprocess import Preprocessed
-from .tree import CError, Place
+from .tree import CError, Place, too_deep
 
 _SPELLINGS = {"SEMI": ";", "RPAREN": ")", "LPAREN": "(", "RBRACKET": "]", "RBRACE": "}"}
 _SPELLINGS |= {"LBRACE": "{", "COLON": ":", "COMMA": ",", "EQUALS": "=", "WHILE": "while"}
@@ -21,7 +21,7 @@ def parse(source: Preprocessed) -> tuple[list[Any], dict[Any, Place]]:
         return parser.parse(source.text).ext, parser.ends
     except RecursionError:
         place = source.tokens[parser.next_index() - 1][1]
-        raise CError("the code is nested too deeply", place=place) from None
+        raise too_deep(place) from None
 
 
 class _Parser(c_parser.CParser):  # type: ignore[misc]

@@ -12,7 +12,7 @@ from pcpp.preprocessor import Preprocessor
 
 from sm213.asm.errors import InputError, read_text, split_lines
 
-from .library import HEADERS
+from .library import HEADERS, shown_name
 from .tree import CError, Place, Unit
 
 MAX_SOURCE_BYTES = 2 << 20
@@ -118,7 +118,7 @@ class _Reader(Preprocessor):  # type: ignore[misc]
             hint = "Guard each header with #ifndef, #define and #endif."
             raise CError("too many files include each other", hint, self.here)
         if ours:
-            self.opening = f"<{path.name}>"
+            self.opening = shown_name(path)
         else:
             inside = os.path.relpath(path, self.folder)
             self.opening = os.path.normpath(Path(self.main).parent / inside)

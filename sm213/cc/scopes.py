@@ -7,6 +7,7 @@ from typing import Any
 from sm213.asm.errors import MAX_ERRORS
 
 from .c_types import Type
+from .library import is_library
 from .tree import CError, Data, Place, Symbol, Unit, Visible
 
 #: A node of pycparser's, which has no type annotations to speak of.
@@ -110,7 +111,7 @@ class Scopes:
         file, line, _ = symbol.place
         if file == self.place.file:
             return f"on line {line}"
-        return f"in {file}" if file[0] == "<" else f"at {file}:{line}"
+        return f"in {file}" if is_library(file) else f"at {file}:{line}"
 
     def string(self, type_: Type, text: bytes) -> Symbol:
         """The array that a string stands for."""

@@ -9,6 +9,7 @@ from .back_end import Code
 from .debug_info import CompiledProgram, FrameRule, Function, Location, SourceLine, Variable
 from .emit import Line
 from .gather import Parts
+from .library import is_library
 from .locations import Locator
 from .tree import Label, Statement, Symbol
 
@@ -27,7 +28,9 @@ class SourceMap:
     ) -> None:
         parts, info, entry = self.parts, self.info, self.program.entry
         info.stack_top = entry
-        info.sources = {name: lines for name, lines in parts.sources.items() if name[0] != "<"}
+        info.sources = {
+            name: lines for name, lines in parts.sources.items() if not is_library(name)
+        }
         info.sources |= {file.name: file.lines for file in parts.files}
         info.globals = [
             Variable(s.name, s.type, s.kind, Location("address", self.addresses[s]))

@@ -19,6 +19,11 @@ class CError(Exception):
         self.message, self.hint, self.place = message, hint, place
 
 
+def too_deep(place: Place) -> CError:
+    """What a `RecursionError` means."""
+    return CError("the code is nested too deeply", place=place)
+
+
 class Label:
     """A name for an address. The linker adds a suffix where two would be spelled alike."""
 
