@@ -20,15 +20,15 @@ raises `InputError`, and so does a missing `gates` extra.
 In an SVG, `.gate` elements have `data-gate`. Those, `.bit` (a name with its value) and `.wire`
 elements have `data-net` and `data-value`, and `data-signal` and `data-bit` if the net has a name.
 Gates and bits take keyboard focus. The colours are the CSS variables `--gates-NAME`, for each name
-in `COLOURS`. The SVG carries its own <style>; a page that forbids those can serve `stylesheet()`.
+in `COLOURS`. The SVG carries its own <style>.
 
-`synthesis` runs Yosys, `reader` makes a `model.Netlist` of its output, and `engine` runs programs
-on it. `slices` and `cone` choose gates, `layout` places them, `labels` names their nets and
-`drawing` writes the SVG.
+`synthesis` runs Yosys on what `lines` writes, `reader` makes a `model.Netlist` of its output, and
+`engine` runs programs on it. `slices` and `cone` choose gates, `layout` places them, `labels` and
+`conditions` name their nets, `drawing` writes the SVG, and `views` puts those together.
 """
 
 from .cone import Cause, Step, Why
-from .drawing import COLOURS, Theme, stylesheet
+from .drawing import COLOURS, Theme
 from .model import TOP, Block, Gate, Netlist, Signal, Values, evaluate, switched
 from .views import Source, View, load, source, view, why, why_svg
 
@@ -49,7 +49,6 @@ __all__ = [
     "evaluate",
     "load",
     "source",
-    "stylesheet",
     "switched",
     "view",
     "why",
