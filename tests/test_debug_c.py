@@ -114,6 +114,16 @@ def test_a_watchpoint_names_the_line(do):
     assert do("print squares") == ["squares = {0, 1, 4, 0}"]
 
 
+def test_a_local_variable_is_told_from_a_label(do):
+    with pytest.raises(sm213.InputError, match="`print &list` gives its address"):
+        do("break sum", "run", "break w list")
+
+
+def test_no_function_is_running_once_the_program_has_ended(do):
+    assert do("run", "info locals") == ["No local variables here."]
+    assert not any("sum(" in line for line in do("backtrace"))
+
+
 def test_grading_c(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "script").write_text("m first = 10\nrun\nassert result == 21")

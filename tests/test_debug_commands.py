@@ -119,6 +119,24 @@ def test_load_keeps_other_memory_and_restart_does_not(debug, tmp_path):
     assert debug(SUM, commands)[0] == 0
 
 
+def test_load_knows_the_home_folder(debug, monkeypatch):
+    simulation = sm213.debug(SUM).target  # made first, as the cache is in the home folder
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(OFFICIAL))
+    monkeypatch.setattr("sm213.cli.debug.Simulation", lambda *_: simulation)
+    assert debug(None, "load ~/sum.s; run")[0] == 0
+
+
+def test_the_end_of_c_says_what_main_returned(debug, tmp_path):
+    (program := tmp_path / "p.c").write_text("int main(void) { return 42; }")
+    status, lines, err = debug(program, "run")
+    assert (status, lines) == (0, ["HALT instruction executed."]) and "42" in err
+
+
+def test_removing_what_was_not_set_is_noted(debug):
+    assert debug(SUM, "b loop; nobreak start; nobreak loop") == (0, [], "Nothing was set there.\n")
+
+
 def test_a_minus_sign_from_a_handout(debug):
     status, lines, _ = debug(SUM, "r1 = \u20135; assert r1 == \u22125; print r1")
     assert (status, lines) == (0, ["r1 = 0xfffffffb (-5)"])
@@ -144,6 +162,11 @@ def test_a_script_as_people_save_it(debug, tmp_path):
         ("continue", "write `run`"),
         ("x values", "write `examine ADDRESS`"),
         ("RUN", "write `run`"),
+        ("r2", "write `examine r2`"),
+        ("total = 3", "write `m total = 3`"),
+        ("set r2 = 3", "write `rN = VALUE` or `m ADDRESS = VALUE`"),
+        ("break total", "is data; to stop when it is written: `break w total`"),
+        ("goto cycle 1,000", "cycles 0 to 0, not 1,000"),
         ("r9 = 1", "r0 to r7"),
         ("assert r1 = 3", "`assert rN == VALUE"),
         ("goto nowhere", "has no label `nowhere`"),
@@ -278,7 +301,7 @@ def test_completion():
 def test_the_prompt(tmp_path):
     import select
 
-    (program := tmp_path / "p.s").write_text("inc r1\ninc r1\ninc r1\nforever: br forever")
+    (program := tmp_path / "p.s").write_text("inc r1\ninc r1\nhalt\nforever: br forever")
     near, far = os.openpty()
     process = subprocess.Popen(
         [sys.executable, "-m", "sm213", "debug", program, "--max-cycles", "1e15"],
@@ -300,7 +323,7 @@ def test_the_prompt(tmp_path):
         answers(b"ste\t\n", rb"00000002:.*\(sm\) ")
         answers(b"\n", rb"00000004:.*\(sm\) ")  # an empty line steps again
         answers(b"\x1b[A\n", rb"00000006:.*\(sm\) ")  # the up arrow
-        answers(b"run\n", b"Running: at cycle")
+        answers(b"run\n", b"past the `halt`.*Running: at cycle")
         process.send_signal(signal.SIGINT)
         answers(b"", rb"Interrupted.*forever:.*\(sm\) ")
         os.write(near, b"quit\n")

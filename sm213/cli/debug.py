@@ -3,6 +3,7 @@
 import argparse
 import io
 import itertools
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -29,6 +30,7 @@ from .common import add_core, add_program, count, notify, program_of, show_statu
 
 #: At the prompt, an empty line repeats one of these.
 _REPEATED = ("step", "cycle", "back", "line", "next")
+_FORWARDS = ("run", "step", "cycle", "line", "next", "finish")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -83,6 +85,7 @@ class _Debugger:
 
     def read_program(self, name: str) -> Program:
         """A script's program may also lie beside it."""
+        name = os.path.expanduser(name)  # noqa: PTH111 (`Path`'s raises for an unknown user)
         if self.script and not Path(name).exists() and (self.script.parent / name).exists():
             return read_program(self.script.parent / name)
         return read_program(name)
@@ -122,11 +125,14 @@ class _Debugger:
         notify(text)
 
     def obey(self, line: str, place: str = "") -> None:
+        """`place` is that of a script's line. A line that was typed has none."""
         self.streams.interrupted = False
         self.commands.motion.renew()
         try:
             if command := parse(line):
                 self.last = line if command.action in _REPEATED else ""
+                if not place and command.action in _FORWARDS:
+                    self.warn_of_running_on()
                 with self.streams.deferring_ctrl_c():
                     self.commands.execute(command)
         except InputError as error:
@@ -164,6 +170,13 @@ class _Debugger:
                     break
                 self.obey(line.strip() or self.last)
         return int(self.failed)
+
+    def warn_of_running_on(self) -> None:
+        """Scripts mean to run on past a stop, but at the prompt it is usually a slip."""
+        session = self.commands.session
+        if session.stop and not self.commands.has_ended:
+            stop = "`halt`" if session.halted else "fault"
+            self.note(f"Running on past the {stop}. To start afresh, write `restart`.")
 
     @property
     def failed(self) -> bool:

@@ -83,7 +83,14 @@ class Commands:
                 raise
 
     def _value(self, text: str) -> int:
-        return language.evaluate(text, self.session)
+        try:
+            return language.evaluate(text, self.session)
+        except InputError:
+            if text in self.source.local_names():
+                raise InputError(
+                    f"`{text}` is a local variable, not a label; `print &{text}` gives its address"
+                ) from None
+            raise
 
     def _say(self, lines: Iterable[str]) -> None:
         for line in lines:
@@ -149,11 +156,12 @@ class Commands:
 
     def _forwards(self, goal: Goal, cycles: int | None = None) -> bool:
         self._need_program()
-        if self._has_ended():
+        if self.has_ended:
             raise InputError("the program has ended; use `back` or `restart`")
         return self.motion.forwards(goal, cycles)
 
-    def _has_ended(self) -> bool:
+    @property
+    def has_ended(self) -> bool:
         """Scripts run assembly on past a `halt`, but nothing follows the one that ends C."""
         return self.source.is_c and self.session.halted
 
@@ -187,6 +195,7 @@ class Commands:
             self._repeat(count, self.motion.backwards, goal)
 
     def do_back_run(self) -> None:
+        self._need_program()
         self.motion.backwards(ONWARDS)
         self._say(self.source.here())
         if not self.session.cycles:
@@ -203,7 +212,7 @@ class Commands:
 
     def do_where(self) -> None:
         self._need_program()
-        if self._has_ended():
+        if self.has_ended:
             self.terminal.say("The program has ended.")
         else:
             self._say([*self.source.here(), views.where(self.session)])
@@ -267,8 +276,10 @@ class Commands:
     def _listed(self, listed: str) -> MutableSet[Point]:
         return self.motion.breaks if listed[0] == "b" else self.motion.traces
 
-    def _mark(self, points: Iterable[Point], listed: str, remove: str) -> None:
+    def _mark(self, points: list[Point], listed: str, remove: str) -> None:
         chosen = self._listed(listed)
+        if remove and chosen.isdisjoint(points):
+            self.terminal.note("Nothing was set there.")
         for point in points:
             (chosen.discard if remove else chosen.add)(point)
 
@@ -278,18 +289,18 @@ class Commands:
         if how == "x" and at % 2:
             raise InputError(f"no instruction starts at the odd address {at:#x}")
         at = at if how == "x" else at & ~3
-        self._mark((Point(kind, at) for kind in _ACCESSES[how]), listed, remove)
+        self._mark([Point(kind, at) for kind in _ACCESSES[how]], listed, remove)
 
     def do_watch_register(self, listed: str, how: str, register: str, remove: str = "") -> None:
         if how == "x":
             self.do_watch(listed, how, register, remove)
         else:
             number = int(register[-1])
-            self._mark((Point(_AS_REGISTER[k], number) for k in _ACCESSES[how]), listed, remove)
+            self._mark([Point(_AS_REGISTER[k], number) for k in _ACCESSES[how]], listed, remove)
 
     def do_break_line(self, listed: str, line: str, file: str = "", remove: str = "") -> None:
         addresses = self.source.line_addresses(int(line), file)
-        self._mark((Point("execute", address) for address in addresses), listed, remove)
+        self._mark([Point("execute", address) for address in addresses], listed, remove)
 
     def do_break_function(self, listed: str, function: str, remove: str = "") -> None:
         self._mark([Point("execute", self.source.function_address(function))], listed, remove)

@@ -55,6 +55,7 @@ _ELSEWHERE = {
     "x": "examine ADDRESS",
     "list": "info ins",
     "exit": "quit",
+    "set": "rN = VALUE` or `m ADDRESS = VALUE",
 }
 
 
@@ -145,6 +146,7 @@ def parse(source: str, line: int = 0) -> Command | None:
         text = re.sub(r"\s+", " ", code, count=1) + quote + rest
     else:
         text = re.sub("[\u2013\u2212]", "-", re.sub(r"\s+", " ", code))
+        text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)  # as counts of cycles are shown
         text += quote + re.sub(r'"\s+"(?=[^"]+"$)', '" "', rest)
     if not text:
         return None
@@ -166,6 +168,10 @@ def _why_not(text: str) -> str:
         return f"`{word}` is not a command; write `{_ELSEWHERE[word.lower()]}`"
     if re.match(r"%?r\d+ ?=", text) and not re.match(_REGISTER, text):
         return "the registers are r0 to r7"
+    if re.fullmatch(_REGISTER, text):
+        return f"to see a register, write `examine {text}`"
+    if re.fullmatch(rf"{_TERM} ?= ?{_SUM}", text):
+        return f"to set a word of memory, write `m {text}`"
     long = {short: word for word, short in _SHORT.items()} | {"b": "break", "t": "trace"}
     name = word.lower().removeprefix("no")
     usages = [

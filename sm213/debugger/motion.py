@@ -164,6 +164,8 @@ class Motion:
             self._trouble("limit", message)
         elif outcome.stop == Stop.HALT:
             say("HALT instruction executed.")
+            if program.is_compiled:  # what `main` returned
+                self.terminal.note(diagnosis.stopped(outcome.stop, machine, program))
         elif outcome.stop == Stop.ILLEGAL_INSTRUCTION:
             say("Illegal instruction.")
             self._trouble("illegal-instruction", diagnosis.stopped(outcome.stop, machine, program))

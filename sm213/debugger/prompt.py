@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from platformdirs import user_state_path
 
@@ -40,8 +41,6 @@ def completions(commands: Commands, before: str, word: str) -> list[str]:
 
 
 def _files(word: str) -> list[str]:
-    from pathlib import Path
-
     folder, slash, start = word.rpartition("/")
     with suppress(OSError):
         return sorted(

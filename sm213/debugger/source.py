@@ -37,7 +37,9 @@ class Source:
     def frames(self, limit: int = _MOST_FRAMES) -> list[Frame]:
         """The call stack, innermost first."""
         machine = self._session.machine
-        return self.info.call_stack(machine.pc, machine.registers, machine.read, limit)
+        # What follows a halt or a fault may be another line, or another function.
+        pc = machine.stopped_at if self._session.stop else machine.pc
+        return self.info.call_stack(pc, machine.registers, machine.read, limit)
 
     # Places
 
@@ -63,8 +65,14 @@ class Source:
         return sorted((place.line, at) for place, at in lines if place.file == file)
 
     def function_address(self, name: str) -> int:
-        function = self._info and self._info.function(name)
-        return function.start if function else self._session.address(name)
+        if function := self._info and self._info.function(name):
+            return function.start
+        address = self._session.address(name)
+        if (item := self._session.program.item_at(address)) and not item.is_code:
+            raise InputError(
+                f"{quoted(name)} is data; to stop when it is written: `break w {name}`"
+            )
+        return address
 
     def functions(self) -> list[str]:
         return [function.name for function in self._info.functions] if self._info else []
@@ -119,8 +127,11 @@ class Source:
         """What `value` knows here."""
         if self._info is None:
             return list(self._session.program.labels)
-        pc = self._session.machine.pc
-        return [variable.name for variable in (*self._info.variables_at(pc), *self._info.globals)]
+        return [*self.local_names(), *(variable.name for variable in self._info.globals)]
+
+    def local_names(self) -> list[str]:
+        frame = self._info and self._frame()
+        return [variable.name for variable in self.info.variables_at(frame.pc)] if frame else []
 
     def value(self, expression: str) -> str:
         """A C expression's value. In assembly, that of a VALUE as other commands take it."""
