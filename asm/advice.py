@@ -177,6 +177,13 @@ def _unexpected(character: str, hint: str, column: int) -> Mistake:
     )
 
 
+def carried_label(name: str) -> str:
+    return (
+        f"No instruction follows {quoted(name + ':')} before the next `.pos`, so it names what "
+        "comes after that. Is a `halt` missing?"
+    )
+
+
 def bad_value(layout: Layout, field: Field, text: str, value: int) -> Mistake:
     """Why `field` cannot hold `value`, which was written as `text`."""
     if field.kind == "register":

@@ -171,6 +171,7 @@ class Assembler:
     def dot_pos(self, operands: Operands) -> None:
         self.address = self.bounded(operands, 0, "address", 0, isa.WORD_MASK)  # `place` checks it
         self.lost = False
+        self.symbols.carried.update(self.waiting)
 
     def dot_long(self, operands: Operands) -> tuple[int, Encoder]:
         count = 1
@@ -341,7 +342,10 @@ class _Instruction:
             if not field.holds(value):
                 from . import advice
 
-                mistake = advice.bad_value(self.layout, field, self.operands.values[index], value)
+                text = self.operands.values[index]
+                mistake = advice.bad_value(self.layout, field, text, value)
+                if field.kind == "branch" and text in self.symbols.carried:
+                    mistake.hint = advice.carried_label(text)
                 raise mistake.moved(self.operands.column(index))
             bits |= field.pack(value)
         self.data = bits.to_bytes(self.layout.size)

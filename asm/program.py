@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
+from .isa import form_of
+
 
 class Item(NamedTuple):
     """One instruction, or the bytes of one data directive."""
@@ -93,6 +95,15 @@ class Program:
         if index and address < self.by_address[index - 1].end:
             return self.by_address[index - 1]
         return None
+
+    def is_call(self, item: Item) -> bool:
+        """Does a `gpc` just before this instruction make a return address just after it?"""
+        before = self.item_at(item.address - 2)
+        if not (before and before.is_code):
+            return False
+        head = int.from_bytes(before.data[:2])
+        form = form_of(head)
+        return bool(form and form.name == "gpc" and form.scale * (head >> 4 & 15) == len(item.data))
 
     def source_at(self, address: int) -> tuple[str, int, str] | None:
         """The file, number and text of the user's line that made the byte at `address`."""

@@ -13,6 +13,8 @@ class AlreadyReported(Exception):
 class Symbols:
     def __init__(self, report: Report) -> None:
         self.labels: dict[str, int] = {}
+        #: The labels that have only a `.pos` after them, and so name something far away.
+        self.carried: set[str] = set()
         #: False while lines are being placed, when a name may still be defined further down.
         self.complete = False
         self._report = report

@@ -280,3 +280,8 @@ def test_assembling_imports_nothing_slow():
         "sm213.asm.assemble('halt'); print(*set(sys.modules) - before)"
     )
     assert not {"dataclasses", "difflib", "inspect", "intelhex", "amaranth"} & set(loaded.split())
+
+
+def test_a_branch_to_a_label_that_lacks_its_halt_says_so():
+    assert "`halt` missing" in str(errors("br done\ndone:\n.pos 0x1000\n.long 1"))
+    assert "`halt` missing" not in str(errors("br done\n.pos 0x1000\ndone: halt"))

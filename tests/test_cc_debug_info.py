@@ -100,9 +100,11 @@ def test_lines_are_reached_in_the_order_of_the_c():
     lines = [info.line_at(m.pc).line for m, _, _ in steps(program) if m.pc in info.statements]
     in_main = [line for line in lines if line >= 18]
     assert in_main == [18, 20, 21, 22, 22, 23, 24, 22, 22, 23, 24, 22, 22, 26]
-    assert len(info.addresses_of(22)) == 3 and info.addresses_of(25) == []
-    assert info.line_at(info.addresses_of(3)[0]) == ("t.c", 3, "    int k403 = k3 + k400;")
-    assert info.function_at(info.addresses_of(3)[0]) == info.function("leaf")
+    starts = [info.line_at(at).line for at in info.statements]
+    assert (starts.count(22), starts.count(25)) == (3, 0)
+    (third,) = (at for at in info.statements if info.line_at(at).line == 3)
+    assert info.line_at(third) == ("t.c", 3, "    int k403 = k3 + k400;")
+    assert info.function_at(third) == info.function("leaf")
     assert debug_info(sm213.assemble("halt")) is None
 
 

@@ -348,3 +348,13 @@ def test_on_a_board(core, debug):
         board.unplug()
     assert lines == debug(SUM, commands)[1][:5] and len(lines) == 5
     assert status == 2 and "a board only runs whole instructions forwards" in err
+
+
+@every_core
+def test_next_steps_over_a_recursive_call_in_assembly(debug, core):
+    inner_call = 27  # `j triangle`, first reached with n = 4
+    commands = (
+        f"break {inner_call}; run; clear break; next; assert r0 == 6; next 5; assert r0 == 10"
+    )
+    status, lines, _ = debug(ROOT / "examples" / "recursion.s", commands, "--core", core)
+    assert status == 0 and "j    0x0(r6)" in lines[-1]

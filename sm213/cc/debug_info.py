@@ -2,7 +2,6 @@
 
     info = debug_info(program)                      # None unless it was made from C
     info.line_at(pc)                                # SourceLine(file, line, text)
-    info.addresses_of(12)                           # where to break on line 12
     info.function("main").start                     # where to break on a function
     for frame in info.call_stack(pc, registers, machine.read):
         for variable in info.variables_at(frame.pc):
@@ -119,14 +118,6 @@ class DebugInfo:
     def line_at(self, address: int) -> SourceLine | None:
         """The line that the instruction at `address` comes from."""
         return self.lines.get(address)
-
-    def addresses_of(self, line: int, file: str | None = None) -> list[int]:
-        """Where a line's statements start: nowhere if it has no code, and twice in a loop's head.
-
-        `file` is a key of `sources`; without it, the first.
-        """
-        wanted = (file or next(iter(self.sources)), line)
-        return sorted(at for at in self.statements if self.lines[at][:2] == wanted)
 
     def function(self, name: str) -> Function | None:
         return next((function for function in self.functions if function.name == name), None)

@@ -98,7 +98,7 @@ RULES = (
     Rule("clear", "clear break|trace", "remove every breakpoint or trace"),
     Rule("break_line", "[no]break|trace LINE", "stop or report at a line of the source"),
     Rule("break_function", "[no]break|trace FUNCTION", "the same at a C function or a label"),
-    Rule("line", "line [N]", "run to the next line of C, into calls"),
+    Rule("line", "line [N]", "run to the next line, into calls"),
     Rule("next", "next [N]", "the same, but over calls"),
     Rule("finish", "finish", "run until this C function returns"),
     Rule("print", "print EXPRESSION", "show a C variable, such as n, a[2], *p or p->next"),

@@ -85,11 +85,23 @@ class Source:
 
     def next_line(self) -> Goal:
         """The start of a line that is not in a call made from here."""
+        if self._info is None:
+            return self._next_instruction()
         frames = self.frames()
         if not frames or frames[0].function.origin == "runtime":
             return self.any_line()
         addresses = self._statements(frozenset(frame.function for frame in frames))
         return Goal(addresses=addresses, when=lambda: self._base() >= frames[0].base)
+
+    def _next_instruction(self) -> Goal:
+        """In a recursion, deeper calls return to the same place, but with a lower r5."""
+        program, machine = self._session.program, self._session.machine
+        item, top = program.item_at(machine.pc), machine.registers[_STACK_POINTER]
+        if not (item and program.is_call(item)):
+            return INSTRUCTION
+        return Goal(
+            addresses=frozenset([item.end]), when=lambda: machine.registers[_STACK_POINTER] >= top
+        )
 
     def _statements_in(self, functions: frozenset[Function] | None) -> frozenset[int]:
         """Where the statements of these functions start, or those of all."""

@@ -60,18 +60,8 @@ def _model_of(machine: Machine, pc: int, window: int) -> Model:
 def _runs_off(program: Program, item: Item) -> bool:
     """Could this instruction be followed by something that is not one?"""
     form, after = form_of(int.from_bytes(item.data[:2])), program.item_at(item.end)
-    goes_on = not form or form.falls_through or _is_call(program, item)
+    goes_on = not form or form.falls_through or program.is_call(item)
     return item.is_code and goes_on and not (after and after.is_code)
-
-
-def _is_call(program: Program, item: Item) -> bool:
-    """Does a `gpc` just before this instruction make a return address just after it?"""
-    before = program.item_at(item.address - 2)
-    if not (before and before.is_code):
-        return False
-    head = int.from_bytes(before.data[:2])
-    form = form_of(head)
-    return bool(form and form.name == "gpc" and form.scale * (head >> 4 & 15) == len(item.data))
 
 
 def _outside_the_code(program: Program, machine: Machine, address: int) -> str:
