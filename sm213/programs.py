@@ -2,10 +2,17 @@
 
 import os
 from collections.abc import Sequence
+from pathlib import Path
 
 from . import asm
 from .asm import InputError, Program
 from .asm.errors import FilePath
+
+
+def examples_folder() -> Path:
+    """A wheel has the examples inside the package, and a clone has them beside it."""
+    package = Path(__file__).resolve().parent
+    return package / "examples" if (package / "examples").is_dir() else package.parent / "examples"
 
 
 def is_c(path: FilePath) -> bool:

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from sm213.asm import InputError
-from sm213.explorer.documents import examples_folder
+from sm213.programs import examples_folder
 
 from .common import notify
 

@@ -118,9 +118,9 @@ class Bench:
         source = self.source
         if unit == "out":
             return source.caller()
-        if unit == "over" and source.is_c:
+        if unit == "over":
             return source.next_line()
-        if unit in ("line", "over"):
+        if unit == "line":
             return source.any_line()
         return INSTRUCTION if unit == "instruction" else ONWARDS
 

@@ -17,7 +17,7 @@ from platformdirs import user_state_path
 from sm213.asm import InputError, disassemble, read_text
 from sm213.asm.errors import split_lines
 from sm213.files import replacing
-from sm213.programs import read_program
+from sm213.programs import examples_folder, read_program
 
 from .fields import Fields, Json
 
@@ -32,12 +32,6 @@ _SCRATCH = {
     "scratch.c": '#include <stdio.h>\n\nint main(void) {\n    printf("%d\\n", 5 + 7);\n'
     "    return 0;\n}\n",
 }
-
-
-def examples_folder() -> Path:
-    """A wheel has the examples inside the package, and a clone has them beside it."""
-    package = Path(__file__).resolve().parent.parent
-    return package / "examples" if (package / "examples").is_dir() else package.parent / "examples"
 
 
 def drafts_folder() -> Path:

@@ -6,9 +6,9 @@ from pathlib import Path
 from sm213.asm import InputError, read_text
 from sm213.asm.errors import quoted
 from sm213.debugger.session import Goal
+from sm213.programs import examples_folder
 
 from .bench import Bench
-from .documents import examples_folder
 from .fields import Fields, Json
 
 _MOST_CYCLES = 100_000

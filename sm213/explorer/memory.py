@@ -189,7 +189,7 @@ class Memory:
             return None
         bench, pointer = self._bench, self._bench.session.machine.registers[_STACK_POINTER]
         top = min(self._stack_top, MEMORY_BYTES) & ~3
-        # After a halt the pc is at whatever comes next, which was not called.
+        # After a halt, no call is left to return.
         in_call = self._info and not bench.session.halted
         frames = bench.source.frames(_MOST_FRAMES) if in_call else []
         objects = sorted(

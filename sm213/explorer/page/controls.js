@@ -24,7 +24,7 @@ const KEYS = [
   [["S", "Shift+F10"], "Back one instruction", move("instruction-back"), "[data-move=instruction-back]"],
   [["l"], "Next line of C", move("line"), "[data-move=line]"],
   [["L"], "Back one line of C", move("line-back"), "[data-move=line-back]"],
-  [["n"], "Next line of C, past calls", move("over"), "[data-move=over]"],
+  [["n"], "Next line, past calls", move("over"), "[data-move=over]"],
   [["o"], "Out of this function", move("out"), "[data-move=out]"],
   [["b", "F9"], "Breakpoint on this line", () => editor.toggleBreakpoint()],
   [["PageDown"], "Next step of a lesson, or next cycle", page(1, "cycle")],
