@@ -132,3 +132,13 @@ def test_grading_c(tmp_path, monkeypatch):
         (tmp_path / name).write_text(text)
     grader = Grader(read_script(tmp_path / "script"), CORES["multicycle"])
     assert [grader.grade(name).status for name in files] == ["passed", "error", "error"]
+
+
+@pytest.mark.parametrize("guarded", [True, False], ids=["prompt", "script"])
+def test_only_the_prompt_stops_at_a_null_pointer(guarded):
+    session = sm213.debug(program_from_text("int *p;\nint main(void) {\nreturn *p; }", "p.c"))
+    notes = []
+    commands = Commands(session, Terminal(note=notes.append), Limits(999, 9, 9, 9, ""), read=None)
+    commands.motion.guards_null = guarded
+    commands.execute(parse("run"))
+    assert (session.halted, "unset pointer at p.c:3" in notes[0]) == (not guarded, guarded)

@@ -217,3 +217,11 @@ def test_without_the_gates_extra_the_rest_works(served, monkeypatch):
     served.load(ENDLESS)
     state = served.move("instruction", view={"gates": {"block": "alu"}})
     assert "pip install" in state["gates"]["missing"] and registers(state)[1] == 1
+
+
+def test_a_run_stops_at_a_null_pointer_but_not_at_a_deep_stack(served):
+    deep = "int deep(int n) { int a[500]; a[0] = n; return n ? deep(n - 1) + a[0] : 0; }"
+    served.load(f"int *p;\n{deep}\nint main(void) {{\ndeep(519);\np[1] = 5;\nreturn 0; }}", "p.c")
+    status = served.move("run")["status"]
+    assert "null or unset pointer at p.c:5" in status["text"] and "0x4," in status["text"]
+    assert served.move("run")["status"]["kind"] == "halt"

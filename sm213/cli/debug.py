@@ -156,6 +156,7 @@ class _Debugger:
 
     def converse(self) -> int:
         self.say("`help` lists the commands, and Tab completes them.")
+        self.commands.motion.guards_null = True
         if isinstance(sys.stdin, io.TextIOWrapper):
             sys.stdin.reconfigure(errors="replace")
         with line_editing(self.commands):

@@ -15,6 +15,9 @@ from .points import Hit, Point, Points
 from .session import INSTRUCTION, Goal, Outcome, Session
 
 _QUIET_SECONDS = 1.0
+_LOW_WORDS = Points(
+    Point(kind, at) for at in range(0, diagnosis.NULL_REACH, 4) for kind in ("read", "write")
+)
 
 
 def ignore(text: str) -> None:
@@ -55,6 +58,9 @@ class Motion:
         self.breaks: MutableSet[Point] = Points()
         self.traces: MutableSet[Point] = Points()
         self.trace_program = False
+        #: Stop where C follows a null pointer. Not for scripts, which run as the machine does.
+        self.guards_null = False
+        self.null_pointer = ""  #: the message, if that is what ended the latest move
         self.troubles: list[Trouble] = []
         self.outcome = Outcome("done")  #: how the latest move ended
         self.cycles = 0  #: all that have been run forwards
@@ -91,7 +97,11 @@ class Motion:
     def forwards(self, goal: Goal, cycles: int | None = None) -> bool:
         """Run to the goal, or for this many cycles. False if something else ended the move."""
         session, say = self.session, self.terminal.say
-        session.points = Points(self.breaks).joined(self.traces)
+        session.points = points = Points(self.breaks).joined(self.traces)
+        self.null_pointer = ""
+        guarded = self.guards_null and session.program.is_compiled and session.simulated
+        if guarded:
+            points.update(_LOW_WORDS)
         end = self._last_cycle if cycles is None else self.cycles + cycles
         while True:
             if self.trace_program and session.target.between_instructions:
@@ -103,6 +113,8 @@ class Motion:
                 INSTRUCTION if self.trace_program else goal,
             )
             self.cycles += max(session.cycles - before, 0)
+            if guarded and self._met_null(outcome.hits):
+                return False
             arrived = goal.every or session.at(goal)
             if self._report(outcome.hits, announce_arrival=not arrived):
                 if outcome.reason == "hit":
@@ -119,7 +131,7 @@ class Motion:
     def backwards(self, goal: Goal) -> bool:
         """The same backwards, without traces."""
         session = self.session
-        session.points = self.breaks
+        session.points, self.null_pointer = self.breaks, ""
         outcome = session.run_back(goal=goal) if self._keep_going() else Outcome("interrupted")
         self.outcome = outcome
         self._report(outcome.hits, announce_arrival=not (goal.every or session.at(goal)))
@@ -128,6 +140,15 @@ class Motion:
                 "This is the start of the run." if outcome.reason == "start" else "Interrupted."
             )
         return outcome.reason == "done"
+
+    def _met_null(self, hits: tuple[Hit, ...]) -> bool:
+        machine, program = self.session.machine, self.session.program
+        for point, _, _ in hits:
+            if point in _LOW_WORDS and diagnosis.is_null(point.at, machine):
+                self.null_pointer = diagnosis.null_pointer("It", point.at, machine, program)
+                self.terminal.note(self.null_pointer)
+                return True
+        return False
 
     def _report(self, hits: tuple[Hit, ...], *, announce_arrival: bool) -> bool:
         """Show the hits, and say whether one is a breakpoint's."""

@@ -53,6 +53,7 @@ class Bench:
         advice = "`sm213 run` can go on for longer."
         limits = Limits(MOST_CYCLES, SYSTEM_CALL_LIMIT, OUTPUT_LIMIT, 0, advice)
         self.motion = Motion(self.session, terminal, limits)
+        self.motion.guards_null = True
         #: The goal of a move that needs more time or some input, and whether it goes forwards.
         self.unfinished: tuple[Goal, bool] | None = None
         self._event = ("ready", "")
@@ -136,6 +137,8 @@ class Bench:
         if reason == "input":
             self.unfinished = (INSTRUCTION if cycles else goal), True
             self._event = "input", "The program is waiting for input. Type it in the console."
+        elif motion.null_pointer:
+            self._event = "warning", motion.null_pointer
         elif motion.troubles and motion.troubles[0].stop == "limit":
             self._event = "limit", motion.troubles[0].message
         elif reason == "interrupted" or (reason == "limit" and not cycles):

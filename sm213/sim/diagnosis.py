@@ -6,13 +6,15 @@ from pathlib import Path
 from sm213.asm import Item, Program, instruction_text
 from sm213.asm.errors import printable
 from sm213.asm.isa import MEMORY_BYTES, REGISTERS, SYSTEM_CALLS, WORD_MASK, Stop, form_of
-from sm213.model.reference import EFFECT_FIELDS, Model
+from sm213.model.reference import EFFECT_FIELDS, Model, signed
 
 from .hardware import HardwareMachine
 from .lockstep import Mismatch
 from .machine import Machine
 from .result import counted
 
+#: In C, only a null pointer leads below this address, until the stack grows down to it.
+NULL_REACH = 0x1000
 #: How far past a limit the model looks, to see what loop the program is in.
 _LOOK_AHEAD = 3000
 _ASTRAY = (
@@ -198,13 +200,18 @@ def cut_short(
     return f"{reason} {_in_c(program, machine, machine.pc)}{hint}\n{advice}".rstrip()
 
 
-def null_pointer(machine: Machine, program: Program) -> str:
-    """What to add to a C program's message, for the load or store that was just caught."""
+def is_null(address: int, machine: Machine) -> bool:
+    """Can only a null or unset pointer have led a C program to this address?"""
+    return address < NULL_REACH and address < signed(machine.registers[5])
+
+
+def null_pointer(opening: str, address: int, machine: Machine, program: Program) -> str:
+    """The message for the load or store that has just used such an address."""
     where = _in_c(program, machine, machine.pc - 2)
     return (
-        f"\n\nEarlier, it followed a null or unset pointer {where}\n"
-        f"That used address {machine.caught:#x}, which is ordinary memory here, so the run "
-        "went on. Elsewhere it is a segmentation fault."
+        f"{opening} followed a null or unset pointer {where}\n"
+        f"That used address {address:#x}, which is ordinary memory here, so the CPU did not fault. "
+        "Elsewhere it is a segmentation fault."
     )
 
 

@@ -10,7 +10,6 @@ from typing import IO, TYPE_CHECKING, NamedTuple, cast
 
 from sm213.asm import InputError, Program
 from sm213.asm.isa import SYSTEM_CALLS, Stop
-from sm213.model.reference import signed
 from sm213.programs import names_a_program
 
 from . import diagnosis
@@ -37,8 +36,6 @@ EVERY_CYCLE = range(sys.maxsize)
 #: How many cycles before a mismatch its waveform shows.
 _LEAD_UP = 200
 _QUIET_SECONDS = 1.0
-#: In C, only a null pointer leads below this address, until the stack grows down to it.
-_NULL_REACH = 0x1000
 
 _NAMES: dict[Stop, StopName] = {
     Stop.HALT: "halt",
@@ -112,7 +109,7 @@ class _Run:
         self.waves: Waves | None = None
         self.mismatch: Mismatch | None = None
         self.calls = 0
-        self.floor, self.null_pointer = _NULL_REACH * program.is_compiled, ""
+        self.floor, self.null_pointer = diagnosis.NULL_REACH * program.is_compiled, ""
         self.quiet_since = time.monotonic()
         self.status_shown = False
 
@@ -225,9 +222,10 @@ class _Run:
 
     def note_low_address(self) -> None:
         machine = self.machine
-        self.floor = machine.caught
-        if machine.caught < signed(machine.registers[5]):  # it is not the stack's
-            self.floor, self.null_pointer = 0, diagnosis.null_pointer(machine, self.program)
+        self.floor = address = machine.caught
+        if diagnosis.is_null(address, machine):
+            message = diagnosis.null_pointer("Earlier, it", address, machine, self.program)
+            self.floor, self.null_pointer = 0, f"\n\n{message}"
         machine.watch_below(self.floor)
 
     def serve(self, call: Stop) -> None:

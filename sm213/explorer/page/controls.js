@@ -71,7 +71,7 @@ function show({ status, cycle, furthest, ends, instructions }) {
   showCore(run.core);
 
   const [headline] = status.text.split("\n");
-  const isTrouble = ["fault", "limit"].includes(status.kind) && !run.isBroken;
+  const isTrouble = ["fault", "limit", "warning"].includes(status.kind) && !run.isBroken;
   $("#status").className = status.kind;
   const words = headline || "Ready.";
   if ($("#status").title !== words) fill($("#status"), prose(words)).title = words; // or it is read aloud again
