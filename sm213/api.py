@@ -72,9 +72,7 @@ def run(
     else:
         from .fpga.machine import BoardMachine
 
-        with BoardMachine.open(port) as board:
-            if named and core.name != board.core_name:
-                raise InputError(f"{port}: error: the board has the {board.core_name} core")
+        with BoardMachine.open(port, core=core.name if named else None) as board:
             result = run_on(board, program, streams, options)
     if result.interrupted:
         raise KeyboardInterrupt

@@ -1,8 +1,6 @@
 """`--port`, for `sm213 run` and `sm213 debug`."""
 
 import argparse
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from sm213.asm import InputError, Program
 from sm213.fpga.machine import BoardMachine
@@ -13,17 +11,10 @@ from sm213.sim.streams import Streams
 from .common import DefaultName, notify, show_status
 
 
-@contextmanager
-def open_board(arguments: argparse.Namespace) -> Iterator[BoardMachine]:
+def open_board(arguments: argparse.Namespace) -> BoardMachine:
     """The board at `--port`, which must have the core that `--core` names, if it is given."""
-    with BoardMachine.open(arguments.port, show_status) as board:
-        if not isinstance(arguments.core, DefaultName) and arguments.core != board.core_name:
-            raise InputError(
-                f"{arguments.port}: error: the board has the {board.core_name} core. Leave out "
-                f"--core, or run: sm213 build --board {board.board_name} "
-                f"--core {arguments.core} --flash"
-            )
-        yield board
+    core = None if isinstance(arguments.core, DefaultName) else str(arguments.core)
+    return BoardMachine.open(arguments.port, show_status, core)
 
 
 def run_on_board(

@@ -64,11 +64,19 @@ class BoardMachine(Machine):
         self._goal: tuple[int, bool] | None = None  # the latest start's last cycle, and `step`
 
     @classmethod
-    def open(cls, port: str, progress: Callable[[str], None] | None = None) -> Self:
-        """The board on a serial port, to use in a `with`. Raises LinkError if there is none."""
+    def open(
+        cls, port: str, progress: Callable[[str], None] | None = None, core: str | None = None
+    ) -> Self:
+        """The board on a serial port, to use in a `with`. It must have `core`, if that is given."""
         link = Link(open_port(port), port)
         try:
-            return cls(link, progress)
+            board = cls(link, progress)
+            if core not in (None, board.core_name):
+                raise InputError(
+                    f"{port}: error: the board has the {board.core_name} core. Name no core, or "
+                    f"run: sm213 build --board {board.board_name} --core {core} --flash"
+                )
+            return board
         except BaseException:
             link.close()
             raise
