@@ -9,7 +9,7 @@ from inspect import signature
 from pathlib import Path
 
 import pytest
-from amaranth import Signal
+from amaranth import Assert, Print, Signal
 from support import need_module
 from vcdvcd import VCDVCD
 
@@ -57,6 +57,11 @@ def planted(core, *faults):
 def one_sum_in_four_billion(m, alu):
     with m.If(alu.d == 0x1234_5678):
         m.d.comb += alu.result.eq(0)
+
+
+def it_talks(m, alu):
+    """No fault, but a proof must get past these statements."""
+    m.d.sync += [Print(alu.d), Assert(alu.d == alu.d)]
 
 
 def opcode_5_is_legal(m, decoder):
@@ -147,7 +152,7 @@ ALONE = {
 
 def test_each_claim_can_be_false():
     assert {*SHARED, *ALONE} == set(CLAIMS)
-    bench = Bench(planted("multicycle", *SHARED.values()), MemoryMap())
+    bench = Bench(planted("multicycle", *SHARED.values(), it_talks), MemoryMap())
     solver = prover.Prover(bench, 600)
     for claim in SHARED:
         replay = Replay(bench, solver.counterexample([claim]))

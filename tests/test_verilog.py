@@ -2,13 +2,17 @@
 
 import re
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import pytest
+from amaranth import Assert
 from support import need_program
 
 import sm213
 from sm213.cli import main
+from sm213.hdl.alu import Alu
+from sm213.hdl.multicycle import Multicycle
 from sm213.model.random_programs import random_program
 from sm213.sim.cores import CORES
 
@@ -46,6 +50,27 @@ def test_each_port_is_documented(export):
     ports = re.search(r"module sm213_\w+\((.*?)\);", export.read_text(encoding="utf-8"), re.S)[1]
     page = (ROOT / "docs" / "verilog.md").read_text(encoding="utf-8")
     assert [port for port in re.findall(r"\w+", ports) if f"`{port}`" not in page] == []
+
+
+class Fussy(Alu):
+    """It has a switch on no bits, which Yosys gets wrong, and an `Assert`, which Verilog lacks."""
+
+    def elaborate(self, platform):
+        m = super().elaborate(platform)
+        m.d.sync += Assert(self.d != 99, "end")
+        with m.FSM(), m.State("ONLY"):
+            m.d.comb += self.result.eq(77)
+        return m
+
+
+def test_an_unusual_block_is_exported_as_verilog_that_works(tmp_path):
+    core = CORES["multicycle"]._replace(make=partial(Multicycle, alu=Fussy))
+    (tmp_path / "core.v").write_text(sm213.verilog(core), encoding="utf-8")
+    (tmp_path / "p.mem").write_bytes(sm213.encode_image(sm213.assemble("inc r1\nhalt"), ".mem"))
+    testbench = ROOT / "examples" / "verilog" / "testbench.v"
+    assert call("iverilog", "-o", tmp_path / "run", testbench, tmp_path / "core.v").stderr == ""
+    done = call("vvp", "-n", tmp_path / "run", f"+program={tmp_path / 'p.mem'}", "+entry=0")
+    assert "r1 = 0x0000004d" in done.stdout
 
 
 def test_a_program_is_not_written_over(tmp_path, capsys):

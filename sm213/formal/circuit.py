@@ -16,6 +16,7 @@ from sm213.fpga.tools import Progress, run_tool
 _SCRIPT = """
 read_rtlil top.il
 proc -norom
+delete t:$print t:$check
 flatten
 memory_collect
 memory_map

@@ -1,5 +1,7 @@
 """Exports a core as Verilog."""
 
+import re
+
 from amaranth.back import rtlil
 
 from sm213.asm import InputError
@@ -19,6 +21,8 @@ _FOOTER = "/* verilator lint_restore */\n"
 # `proc` turns each Switch into multiplexers, so the export has no `always @*`, which Icarus would
 # not run until an input changes. -noparallelcase keeps the cases of each from overlapping.
 _COMMANDS = "proc -norom\nmemory_collect\nwrite_verilog -noattr -noparallelcase"
+#: An `Assert` is left out, as it would become SystemVerilog.
+_ASSERT = re.compile(r"(?ms)^ *cell \$check .*?^ *end$")
 
 
 def export(core: Core, memory_bytes: int) -> str:
@@ -29,5 +33,5 @@ def export(core: Core, memory_bytes: int) -> str:
         cause = str(error).replace("ram_bytes", "the memory's size")
         raise InputError(f"error: {cause}") from None
     source = rtlil.convert(core.make(memory_map), name=f"sm213_{core.name}", emit_src=False)
-    text = run_yosys(source, _COMMANDS)
+    text = run_yosys(_ASSERT.sub("", source), _COMMANDS)
     return _HEADER.format(name=core.name, size=memory_bytes) + text + _FOOTER
