@@ -9,8 +9,8 @@ from .sim.model_machine import ModelMachine
 
 ENGINES = ("compiled", "amaranth", "gates", "model")
 
-GATES_LIMIT = 2_000_000
-_GATES_BATCH = 50_000
+GATES_LIMIT = 10_000_000
+_GATES_BATCH = 250_000
 
 
 def make_machine(core: Core, engine: str, notify: Notify | None = None) -> Machine:
@@ -21,7 +21,7 @@ def make_machine(core: Core, engine: str, notify: Notify | None = None) -> Machi
         from .engine.interpreted import Interpreted
         from .sim.rig import rig
 
-        return HardwareMachine(Interpreted(rig(core)), default_limit=15_000)
+        return HardwareMachine(Interpreted(rig(core)), default_limit=30_000)
     if engine == "compiled":
         from .engine.compiled import Compiled
 

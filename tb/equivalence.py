@@ -12,7 +12,8 @@ from tempfile import TemporaryDirectory
 
 from gates import HIGH, Gates, Word, constant, fitted
 
-from sm213.engine.netlist import EXTERNAL_RAM, Circuit
+from sm213.engine.layout import EXTERNAL_RAM
+from sm213.engine.netlist import Circuit
 from sm213.model.reference import EFFECT_FIELDS
 
 #: A core's behaviour: the probes that count, by when they do.

@@ -1,5 +1,6 @@
 """Seeded faults in a core's netlist, each a small change to one cell."""
 
+import json
 import linecache
 from collections.abc import Iterator
 from math import ceil, sqrt
@@ -9,7 +10,7 @@ from typing import NamedTuple
 
 import sm213.hdl
 from sm213.engine.netlist import Circuit, read_netlist
-from sm213.engine.yosys import to_cells, to_rtlil
+from sm213.engine.yosys import run_yosys, to_rtlil
 from sm213.sim.cores import Core
 from sm213.sim.rig import rig
 
@@ -47,7 +48,9 @@ class Netlist:
 
     def __init__(self, core: Core) -> None:
         self.design = rig(core)
-        self._json = to_cells(to_rtlil(self.design))
+        # Yosys's netlist has what the engine's own lacks: the direction of each cell's ports.
+        commands = "proc -norom -noopt\nwrite_json"
+        self._json = json.loads(run_yosys(to_rtlil(self.design), commands))
 
     def mutants(self, count: int, seed: int) -> list[Mutant]:
         """A smaller `count` gives the first few of the same list."""

@@ -6,15 +6,14 @@ from random import Random
 from amaranth import Array, Cat, Const, EnableInserter, Module, Mux, ResetInserter, Shape, Signal
 from amaranth.lib.memory import Memory
 
-from sm213.engine.build import build_circuit
+from sm213.engine.build import build_circuit, circuit_of
 from sm213.engine.compiled import Compiled
 from sm213.engine.design import Design
 from sm213.engine.interpreted import Interpreted
-from sm213.engine.netlist import read_netlist
-from sm213.engine.yosys import to_cells, to_rtlil
 
 WIDTHS = (0, 1, 1, 1, 2, 2, 3, 3, 4, 4, 5, 7, 8, 16, 31, 32, 32, 33, 48, 63, 64)
 BITWISE = (operator.and_, operator.or_, operator.xor)
+DIVISIONS = (operator.floordiv, operator.mod)
 COMPARISONS = (operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge)
 
 
@@ -83,6 +82,7 @@ class _Designer:
             lambda: self.low(sign(a, b)),
             lambda: self.low(a * b),
             lambda: self.low(-a),
+            lambda: self.low(random.choice(DIVISIONS)(word(a), word(b))),
             lambda: self.low(Mux(self.narrow(1, 0), a << self.narrow(7, 0), a * b) + ~(a - b)),
             lambda: self.low(a >> self.narrow(8, depth)),
             lambda: abs(self.cut(a, 63)),
@@ -254,16 +254,6 @@ class _Designer:
         return Design(modules[0], inputs, probes, until, "event", list(probes)[:3])
 
 
-def circuits(designs):
-    """Each design's circuit, from one call of Yosys, which is slow to start."""
-    sources = [to_rtlil(d).replace("\\top", f"\\top{n}_") for n, d in enumerate(designs)]
-    modules = to_cells("\n".join(sources))["modules"]
-    return [
-        read_netlist({"modules": modules | {"top": modules[f"top{n}_"]}}, design)
-        for n, design in enumerate(designs)
-    ]
-
-
 def traced(simulator):
     """Each probe's values in the cycles of the latest run."""
     trace, step = simulator.trace, simulator.row_size
@@ -289,11 +279,11 @@ def exercise(simulator, design, seed, *, held=(), record=False, runs=40):
     return seen
 
 
-def compare(design, circuit, seed):
+def compare(design, seed):
     """The plain code, and code trained on like and on unlike work, must all do as Amaranth does."""
     random = Random(seed)
     held = [name for name in design.inputs if random.random() < 0.3]
-    standard = Interpreted(design)
+    standard, circuit = Interpreted(design), circuit_of(design)
 
     def trained(**how):
         def train(simulator):

@@ -7,7 +7,8 @@ import pytest
 
 from sm213.engine.cells import BITWISE
 from sm213.engine.netlist import Flat
-from sm213.engine.yosys import probe_port, to_cells, to_rtlil
+from sm213.engine.rtlil import read_rtlil
+from sm213.engine.yosys import probe_port, to_rtlil
 from sm213.explain.frames import DIAGRAMS
 from sm213.sim.cores import CORES
 from sm213.sim.rig import rig
@@ -45,7 +46,7 @@ class Design:
 
     def __init__(self, core):
         self.diagram = DIAGRAMS[core]
-        flat = Flat(to_cells(to_rtlil(rig(CORES[core]))))
+        flat = Flat(read_rtlil(to_rtlil(rig(CORES[core]))))
         prefix = probe_port("")
         self.probes = {
             name.removeprefix(prefix): bits

@@ -1,8 +1,13 @@
 """The cache of compiled designs."""
 
+import ast
 import os
 import subprocess
 import sys
+from importlib import import_module
+from importlib.util import resolve_name
+from inspect import ismodule
+from pathlib import Path
 
 import pytest
 from amaranth import Module, Signal
@@ -11,6 +16,9 @@ from sm213.engine import cache
 from sm213.engine.build import build
 from sm213.engine.compiled import Compiled
 from sm213.engine.design import Design
+from sm213.sim import result
+from sm213.sim.cores import CORES
+from sm213.sim.engines import ingredients_of
 
 
 @pytest.fixture(scope="module")
@@ -135,3 +143,32 @@ def test_parallel_first_runs_all_work_and_leave_one_good_entry(use, folder, coun
     assert started == ["building\n"] * 4
     assert len(list(folder.iterdir())) == 1
     assert use([b"a"]) == "kept"
+
+
+#: What the hardware and its test bench import, but use only for messages, texts and files.
+NOT_HARDWARE = {"sm213.asm.InputError", "sm213.asm.instruction_text", "sm213.files.replacing"}
+
+
+def imported(module):
+    """The full name of all that a module imports from the project, wherever in the file."""
+    for node in ast.walk(ast.parse(Path(module.__file__).read_bytes())):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            source = "." * getattr(node, "level", 0) + (getattr(node, "module", None) or "")
+            prefix = f"{resolve_name(source, module.__package__)}." if source else ""
+            names = (prefix + alias.name for alias in node.names)
+            yield from (name for name in names if name.startswith("sm213."))
+
+
+def test_a_cores_key_has_each_file_that_decides_its_logic_and_not_the_summary():
+    key = ingredients_of(CORES["pipelined"]) + cache.sources(Path(cache.__file__).parent)
+    waiting, seen = ["sm213.sim.rig.rig", "sm213.engine.build.build"], set(NOT_HARDWARE)
+    while waiting:
+        if (name := waiting.pop()) not in seen:
+            seen.add(name)
+            module = import_module(name.rpartition(".")[0])
+            if ismodule(inner := getattr(module, name.rpartition(".")[2])):
+                module = inner
+            assert Path(module.__file__).read_bytes() in key, name
+            waiting += imported(module)
+    assert "sm213.hdl.alu.Alu" in seen
+    assert Path(result.__file__).read_bytes() not in key

@@ -2,9 +2,10 @@
 
 import pytest
 from amaranth import Assert, Cat, ClockDomain, Instance, Module, Mux, Print, Signal, signed
-from amaranth.lib import data
+from amaranth.hdl import Cover, Format
+from amaranth.lib import data, enum
 from amaranth.lib.memory import Memory
-from random_designs import circuits, compare, random_design
+from random_designs import compare, random_design
 
 from sm213.engine.build import build
 from sm213.engine.compiled import Compiled
@@ -22,10 +23,8 @@ BATCH = 20
 def test_random_designs(first, monkeypatch):
     if first // BATCH % 2:  # designs this small seldom have a decoder that is worth a table
         monkeypatch.setattr("sm213.engine.tables.WORTHWHILE", 1)
-    seeds = range(first, first + BATCH)
-    designs = [random_design(seed) for seed in seeds]
-    for design, circuit, seed in zip(designs, circuits(designs), seeds, strict=True):
-        compare(design, circuit, seed)
+    for seed in range(first, first + BATCH):
+        compare(random_design(seed), seed)
 
 
 def small(logic):
@@ -69,6 +68,10 @@ def switch_on_no_bits(m, a, b, y):
         (shifter, 0x80000001, 0x104, 0xF8000000),
         (element_of_a_wide_array, 1, 5, 0xFFFFFFFE),
         (switch_on_no_bits, 1, 2, 1),
+        (lambda m, a, b, y: a // b + a % b, 7, 0, 0),
+        (lambda m, a, b, y: a.as_signed() // b.as_signed(), 0x80000000, 0xFFFFFFFF, 0x80000000),
+        (lambda m, a, b, y: a.as_signed() // b, 2**32 - 7, 2, 2**32 - 4),
+        (lambda m, a, b, y: a % b.as_signed(), 7, 2**32 - 2, 2**32 - 1),
     ],
 )
 def test_corner_cases(logic, a, b, y):
@@ -78,12 +81,64 @@ def test_corner_cases(logic, a, b, y):
         assert simulator.peek("y") == y
 
 
-def printing(m, a, b, y):
-    m.d.sync += Print(a)
+each_engine = pytest.mark.parametrize(
+    "engine",
+    [
+        Interpreted,
+        lambda design: Compiled(build(design)),
+        lambda design: Compiled(build(design, lambda simulator: simulator.run(9))),
+    ],
+    ids=["amaranth", "plain", "specialised"],
+)
 
 
-def asserting(m, a, b, y):
-    m.d.sync += Assert(a != b)
+class Colour(enum.Enum, shape=2):
+    RED = 0
+    ULTRAMARINE = 1
+
+
+@each_engine
+def test_print_goes_to_standard_error(engine, capsys):
+    def printing(m, a, b, y):
+        m.d.sync += [y.eq(y + 1), Cover(a == 1)]
+        m.d.comb += (colour := Signal(Colour)).eq(y)
+        with m.If(y == 1):
+            m.d.sync += Print("{é}\t\\", a, b.as_signed(), Cat(a, b, a), colour, a[:7] + 24)
+            m.d.sync += Print(Format("{:#010x}|{:<5b}|{:*>+7_d}|{:c}", b, y, a, a[:7]), end="")
+
+    simulator = engine(small(printing))
+    simulator.poke("a", 1089)
+    simulator.poke("b", 2**32 - 2)
+    assert simulator.run(5) == 5
+    wide = 1089 << 64 | 2**32 - 2 << 32 | 1089
+    said = f"{{é}}\t\\ 1089 -2 {wide} ULTRAMARINE 89\n0xfffffffe|1    |*+1_089|A"
+    assert capsys.readouterr() == ("", said)
+
+
+@each_engine
+def test_a_combinational_print_speaks_when_its_values_change(engine, capsys):
+    def printing(m, a, b, y):
+        with m.If(b):
+            m.d.comb += Print(a)
+
+    simulator = engine(small(printing))
+    for name, value in ("b", 1), ("a", 5), ("b", 0), ("a", 6), ("b", 1):
+        simulator.poke(name, value)
+        simulator.run(3)
+    assert capsys.readouterr().err.split() == ["0", "5", "6"]
+
+
+@each_engine
+def test_a_failed_assert_ends_the_run_and_names_its_line(engine):
+    def asserting(m, a, b, y):
+        m.d.sync += [y.eq(y + 1), Assert(y != 3, Format("y is {}", y))]
+
+    simulator = engine(small(asserting))
+    for _ in range(2):
+        assert simulator.run(3) == 3
+        with pytest.raises(UnsupportedError, match=r"designs.py:\d+: Assertion violated: y is 3$"):
+            simulator.run(1)
+        simulator.reset()
 
 
 def second_clock(m, a, b, y):
@@ -112,11 +167,8 @@ def wide_memory(m, a, b, y):
 @pytest.mark.parametrize(
     ("logic", "name"),
     [
-        (lambda m, a, b, y: a // b, r"test_engine_designs.py:\d+: .* division"),
-        (lambda m, a, b, y: a % b, "remainder"),
-        (printing, "Print"),
-        (asserting, "Assert"),
-        (second_clock, "a clock other than"),
+        (second_clock, r"test_engine_designs.py:\d+: .* a clock other than"),
+        (lambda m, a, b, y: Cat(a, b, a) % b, "more than 64 bits"),
         (asynchronous_reset, "asynchronous reset"),
         (instance, "SB_MAC16"),
         (lambda m, a, b, y: (Cat(a, b, a) + b)[64:], "more than 64 bits"),
@@ -136,6 +188,15 @@ def test_a_probe_or_an_input_of_more_than_64_bits_is_refused():
         build(Design(Module(), {"huge": wide}, {"bit": wide[0]}))
     with pytest.raises(UnsupportedError, match="huge has 65 bits"):
         build(Design(Module(), {}, {"huge": wide}))
+
+
+@each_engine
+def test_hundreds_of_probes(engine):
+    m, count = Module(), Signal(8)
+    m.d.sync += count.eq(count + 1)
+    simulator = engine(Design(m, {}, {str(n): count + n for n in range(300)}))
+    simulator.run(2)
+    assert [simulator.peek(str(n)) for n in range(300)] == list(range(2, 302))
 
 
 def test_a_snapshot_brings_back_registers_inputs_and_memories():

@@ -1,6 +1,9 @@
 """`--engine gates`: programs run on the synthesized netlist."""
 
+from functools import partial
+
 import pytest
+from amaranth import Assert
 from harness import ROOT, each_core, machine_for, run, run_checked
 from support import need_module
 from test_conformance_runs import conforms, each_case
@@ -8,8 +11,12 @@ from test_conformance_runs import conforms, each_case
 from sm213.asm import assemble
 from sm213.cli import main
 from sm213.engine.compiled import Compiled
+from sm213.engine.simulator import UnsupportedError
 from sm213.gates.engine import compile_netlist
+from sm213.gates.packing import packed
 from sm213.gates.synthesis import CORE, synthesized
+from sm213.hdl.alu import Alu
+from sm213.hdl.multicycle import Multicycle
 from sm213.machines import GATES_LIMIT
 from sm213.model.random_programs import random_program
 from sm213.sim.cores import CORES
@@ -63,3 +70,22 @@ def test_it_is_the_gates_that_run():
     machine.load(assemble("ld $8, r0\nadd r0, r0\nld $4, r1\nadd r1, r1\nhalt"))
     machine.run(100)
     assert machine.registers[:2] == [0, 8]
+
+
+def test_gates_that_lie_side_by_side_are_packed_into_words():
+    module = synthesized(CORES["multicycle"])["modules"][f"top.{CORE}.shifter"]
+    assert len(packed(module)) < len(module["cells"]) / 4
+
+
+class Fussy(Alu):
+    def elaborate(self, platform):
+        m = super().elaborate(platform)
+        m.d.sync += Assert(self.d % 10 != 7)
+        return m
+
+
+def test_a_block_with_a_remainder_and_an_assert_runs_as_gates():
+    core = CORES["multicycle"]._replace(make=partial(Multicycle, alu=Fussy))
+    assert run(core, "gates", "ld $96, r0\nmov r0, r0\nhalt").stop == "halt"
+    with pytest.raises(UnsupportedError, match=r"test_gates_engine.py:\d+: Assertion violated"):
+        run(core, "gates", "ld $97, r0\nmov r0, r0\nhalt")

@@ -2,7 +2,7 @@
 
 `design` says what to simulate and `simulator` what can be done with it. `interpreted` does it with
 Amaranth's own simulator. `compiled` does it with machine code, which `build` makes in five steps:
-`yosys` (Amaranth to cells), `netlist` (cells to a `graph` of word operations), `tables` (decoders
+`rtlil` (Amaranth to cells), `netlist` (cells to a `graph` of word operations), `tables` (decoders
 as lookups), `specialise` (a copy of the logic for each common situation) and `wasm` (the copies as
 a WebAssembly module).
 """

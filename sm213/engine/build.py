@@ -1,6 +1,7 @@
 """From an Amaranth design to machine code."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import wasmtime
 
@@ -9,9 +10,10 @@ from .compiled import Compiled, Executable, runtime
 from .design import Design
 from .graph import Node
 from .netlist import Circuit, read_netlist
+from .rtlil import read_rtlil
 from .simulator import Simulator
-from .specialise import Specialised, selectors, specialise
-from .yosys import to_cells, to_rtlil
+from .specialise import Profile, Specialised, specialise
+from .yosys import to_rtlil
 
 #: Puts a design through typical work, for some tens of thousands of cycles.
 Training = Callable[[Simulator], object]
@@ -19,18 +21,26 @@ Training = Callable[[Simulator], object]
 
 def build(design: Design, train: Training | None = None) -> Executable:
     """Compile a design. With `train`, the code is specialised for work like that."""
-    return build_circuit(read_netlist(to_cells(to_rtlil(design)), design), design, train)
+    return build_circuit(circuit_of(design), design, train)
+
+
+def circuit_of(design: Design) -> Circuit:
+    """The design as a graph."""
+    return read_netlist(read_rtlil(to_rtlil(design)), design)
 
 
 def build_circuit(circuit: Circuit, design: Design, train: Training | None = None) -> Executable:
     """Compile a design whose netlist has been read already."""
     if train is None:
         return _executable(circuit, design)
-    watched = selectors(circuit)
-    profiler = _Profiler(_executable(circuit, design, watched), len(watched))
-    train(profiler)
-    samples = {node: bytes(values) for node, values in zip(watched, profiler.values, strict=True)}
-    return _executable(circuit, design, fast=specialise(circuit, samples))
+    return _executable(circuit, design, fast=specialise(circuit, _profile(circuit, design, train)))
+
+
+def _profile(circuit: Circuit, design: Design, train: Training) -> Profile:
+    profile = Profile(circuit)
+    silent = replace(circuit, statements=[])
+    train(_Profiler(_executable(silent, design, list(profile.histories)), profile))
+    return profile
 
 
 def _executable(
@@ -42,21 +52,21 @@ def _executable(
         for name, probe in design.describe_probes().items()
     }
     layout = wasm.lay_out(circuit, design, len(row), fast.tables if fast else [])
-    text = wasm.module(circuit, design, layout, row, fast)
-    return Executable(wasmtime.Module(runtime(), text), layout, probes)
+    code = bytes(wasmtime.wat2wasm(wasm.module(circuit, design, layout, row, fast)))
+    return Executable(wasmtime.Module(runtime(), code), layout, probes)
 
 
 class _Profiler(Compiled):
-    """Keeps each cycle's value of the narrow nodes that follow the probes in a row."""
+    """In each row of its trace, the signals of a profile follow the probes."""
 
-    def __init__(self, executable: Executable, count: int) -> None:
+    def __init__(self, executable: Executable, profile: Profile) -> None:
         super().__init__(executable)
-        self.values = [bytearray() for _ in range(count)]
+        self._profile = profile
 
     def run(self, cycles: int) -> int:
         self.tracing = True
         done = super().run(cycles)
-        rows, first = self.trace.tobytes(), self.row_size
-        for column, values in enumerate(self.values, first):
-            values += rows[8 * column :: 8 * (first + len(self.values))]
+        rows, first = self.trace.cast("B"), self.row_size
+        end = first + len(self._profile.histories)
+        self._profile.add(done, (bytes(rows[8 * n :: 8 * end]) for n in range(first, end)))
         return done

@@ -21,14 +21,7 @@ BITWISE = {"$not", "$and", "$or", "$xor", "$mux", "$pmux"}
 UPWARDS = {"$add": "AB", "$sub": "AB", "$mul": "AB", "$neg": "A", "$shl": "A"}
 
 _NAMES = {
-    "$divfloor": "division (//)",
-    "$modfloor": "the remainder (%)",
-    "$div": "division (//)",
-    "$mod": "the remainder (%)",
-    "$print": "Print",
-    "$check": "Assert, Assume or Cover",
     "$adff": "an asynchronous reset",
-    "$dlatch": "a latch",
     "$tribuf": "a tristate buffer",
 }
 
@@ -105,6 +98,13 @@ def word(g: Graph, gather: Gather, cell: Cell, width: int) -> Node:
             return g.low(operation(narrow("A", width), narrow("B", width), size), width)
         case "$neg":
             return g.low(g.sub(g.zero, narrow("A", width), size), width)
+        case "$divfloor" | "$modfloor":
+            size = 32 if max(longest, width) <= 32 else max(longest, width, 64)
+            a, b = narrow("A", size), narrow("B", size)
+            result = _quotient(g, a, b, size, signed=bool(cell.number("A_SIGNED")))
+            if cell.type == "$modfloor":
+                result = g.sub(a, g.mul(result, b, size), size)
+            return g.low(result, width)
         case "$eq" | "$ne":
             pairs = zip(*(pieces(cell.operand(port, longest)) for port in "AB"), strict=True)
             same = all_of([g.eq(a, b) for (a, _), (b, _) in pairs])
@@ -140,6 +140,19 @@ def word(g: Graph, gather: Gather, cell: Cell, width: int) -> Node:
             shifted = g.shr(g.xor(value, fill), g.low(amount, 6), size)
             return g.low(g.xor(g.mux(g.lt(amount, g.const(size)), shifted, g.zero), fill), width)
     raise cell.refuse()
+
+
+def _quotient(g: Graph, a: Node, b: Node, size: int, *, signed: bool) -> Node:
+    """Rounded down, as in Python. Amaranth does not use it if `b` is 0."""
+
+    def negated_if(condition: Node, value: Node) -> Node:
+        return g.mux(condition, g.sub(g.zero, value, size), value)
+
+    a_sign, b_sign = (g.field(x, size - 1, 1) if signed else g.zero for x in (a, b))
+    a, b = negated_if(a_sign, a), g.or_(negated_if(b_sign, b), g.eq(b, g.zero))
+    quotient, negative = g.div(a, b, size), g.xor(a_sign, b_sign)
+    inexact = g.not_(g.eq(g.mul(quotient, b, size), a))
+    return negated_if(negative, g.add(quotient, g.and_(negative, inexact), size))
 
 
 def _window(g: Graph, words: list[Node], start: Node) -> Node:

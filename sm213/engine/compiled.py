@@ -7,14 +7,19 @@ from typing import NamedTuple, Self, cast
 import wasmtime
 
 from . import layout as slots
-from .layout import Layout
+from .layout import EXTERNAL_RAM, Layout
 from .simulator import Probe, Simulator
+
+#: `state` has the words of the memories with at most so many.
+_SMALL_MEMORY = 64
 
 
 @cache
 def runtime() -> wasmtime.Engine:
     """The one wasmtime engine of this process."""
-    return wasmtime.Engine()
+    config = wasmtime.Config()
+    config.parallel_compilation = False  # each thread would keep tens of MiB, and save no time
+    return wasmtime.Engine(config)
 
 
 def instantiate(
@@ -39,6 +44,13 @@ def _hurried(procedure: wasmtime.Func) -> wasmtime.Func:
     known = _NoValues([], [])
     vars(procedure)["type"] = lambda store: known
     return procedure
+
+
+def _listener(store: wasmtime.Store, layout: Layout) -> wasmtime.Func:
+    from .messages import Listener
+
+    signature = wasmtime.FuncType([wasmtime.ValType.i32(), wasmtime.ValType.i64()], [])
+    return wasmtime.Func(store, signature, Listener(layout.messages))
 
 
 class Executable(NamedTuple):
@@ -76,11 +88,15 @@ class Compiled(Simulator):
         self._layout = layout = executable.layout
         self.probes = executable.probes
         self._store = wasmtime.Store(runtime())
-        functions, memory = instantiate(self._store, executable.module)
+        imports = []
+        if layout.messages:
+            imports.append(_listener(self._store, layout))
+            self.batch = 10_000  # it may print in every cycle
+        functions, memory = instantiate(self._store, executable.module, *imports)
         self._reset, self._run = functions["reset"], _hurried(functions["run"])
         self._slots, self._words = memory.cast("Q"), memory.cast("I")
         self._columns = {name: layout.now + probe.place for name, probe in self.probes.items()}
-        self.ram = memory[8 * layout.ram :].cast("I")[: layout.ram_words]
+        self.ram = self._contents(EXTERNAL_RAM) if EXTERNAL_RAM in layout.memories else memory[:0]
         self.reset()
 
     def reset(self) -> None:
@@ -124,30 +140,30 @@ class Compiled(Simulator):
         self._call(1)
         self.poke(name, 0)
 
-    def _held(self, name: str) -> int:
-        """What an input or a register holds, or a word of a memory, such as `cpu.stack[3]`."""
-        layout = self._layout
-        if name in layout.state:
-            words = self._slots if layout.widths[name] > 32 else self._words
-            return words[layout.state[name] // words.itemsize]
-        memory, _, index = name.removesuffix("]").rpartition("[")
-        words = self._slots if layout.widths[memory] > 32 else self._words
-        return words[8 * layout.memories[memory] // words.itemsize + int(index)]
+    def _sized_for(self, name: str) -> memoryview:
+        """All of the module's memory, in the size of word that this register or memory has."""
+        return self._slots if self._layout.widths[name] > 32 else self._words
 
-    def state(self, most_words: int = 64) -> dict[str, int]:
-        """What the inputs and the registers hold, and each word of the small memories."""
-        layout = self._layout
-        ends = sorted([*layout.memories.values(), layout.now])
-        names = list(layout.state)
-        for memory, start in layout.memories.items():
-            words = (ends[ends.index(start) + 1] - start) * (1 if layout.widths[memory] > 32 else 2)
-            names += [f"{memory}[{word}]" for word in range(words if words <= most_words else 0)]
-        return {name: self._held(name) for name in names}
+    def _contents(self, memory: str) -> memoryview:
+        words = self._sized_for(memory)
+        first = 8 * self._layout.memories[memory] // words.itemsize
+        return words[first : first + self._layout.depths[memory]]
+
+    def state(self) -> dict[str, int]:
+        """What the inputs and registers hold, and small memories' words, such as `cpu.stack[3]`."""
+        state = {}
+        for name, address in self._layout.state.items():
+            words = self._sized_for(name)
+            state[name] = words[address // words.itemsize]
+        for name, depth in self._layout.depths.items():
+            if depth <= _SMALL_MEMORY:
+                state |= {f"{name}[{n}]": word for n, word in enumerate(self._contents(name))}
+        return state
 
     def memory(self, name: str) -> memoryview:
-        """The 32-bit words of the memory with this in its path, and whatever lies after them."""
-        (start,) = (slot for path, slot in self._layout.memories.items() if name in path)
-        return self._words[2 * start :]
+        """The words of the memory with this in its path."""
+        (path,) = (path for path in self._layout.memories if name in path)
+        return self._contents(path)
 
     def state_view(self) -> memoryview:
         """The bytes that `snapshot` copies. They change as the design runs."""

@@ -54,14 +54,14 @@ class Design:
         """The external RAM has a word for each address."""
         return 1 << len(self.probes[self.ram.address]) if self.ram else 0
 
-    def wrapped(self) -> tuple[Module, Signal, dict[str, Signal]]:
-        """The design with no reset line, its clock, and a plain signal for each probe."""
+    def values(self) -> dict[str, Value]:
+        """Each probe as a plain, unsigned value."""
+        values = {name: Value.cast(probe) for name, probe in self.probes.items()}
+        return {name: v.as_unsigned() if v.shape().signed else v for name, v in values.items()}
+
+    def clocked(self) -> tuple[Module, Signal]:
+        """The design with no reset line, and its clock."""
         m = Module()
         m.domains.sync = domain = ClockDomain(reset_less=True)
         m.submodules.design = self.top
-        outputs = {}
-        for name, probe in self.probes.items():
-            value = Value.cast(probe).as_unsigned()
-            outputs[name] = Signal(len(value))
-            m.d.comb += outputs[name].eq(value)
-        return m, domain.clk, outputs
+        return m, domain.clk

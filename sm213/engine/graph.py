@@ -10,6 +10,8 @@ from typing import Any
 
 #: What is known of a value: the bits that must be 1, and the bits that may be 1.
 Bits = tuple[int, int]
+#: The operations that do something, and have no value.
+EFFECTS = ("update", "write", "stop", "speak")
 
 
 def ones(width: int) -> int:
@@ -82,7 +84,7 @@ class Graph:
         return self._make("read", (address,), memory, 0, ones(memory[1]))
 
     def row(self, key: Node, table: int) -> Node:
-        """Where the row for `key` lies in one of `tables.tabulate`'s tables."""
+        """Where the row for `key` lies in one of the tables of `tables.py`."""
         return self._make("row", (key,), table, 0, ones(32))
 
     def lookup(self, row: Node, column: tuple[int, int, int]) -> Node:
@@ -217,6 +219,12 @@ class Graph:
             return self.const(a.must * b.must & ones(size))
         return self._make("mul", (a, b), size, 0, ones(min((a.may * b.may).bit_length(), size)))
 
+    def div(self, a: Node, b: Node, size: int) -> Node:
+        """`b` must never be 0."""
+        if a.fixed and b.must == b.may > 0:
+            return self.const(a.must // b.must)
+        return self._make("div", (a, b), size, 0, ones(a.may.bit_length()))
+
     # Comparisons and choices.
 
     def eq(self, a: Node, b: Node) -> Node:
@@ -275,6 +283,10 @@ class Graph:
     def stop(self, condition: Node) -> Node:
         """If `condition` is 1, the run ends after this cycle."""
         return self._make("stop", (condition,), None, 0, condition.may)
+
+    def speak(self, condition: Node) -> Node:
+        """If `condition` is 1, a `Print` or an `Assert` has something to say in this cycle."""
+        return self._make("speak", (condition,), None, 0, condition.may)
 
     def rebuild(
         self, order: list[Node], facts: Mapping[Node, Bits], replace: Mapping[Node, Node] = {}

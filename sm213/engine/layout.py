@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+#: The name of the external RAM among the memories.
+EXTERNAL_RAM = "external RAM"
+
 #: Registers of up to 32 bits come first, as the shortest machine instructions reach these bytes.
 NEAR_BYTES = 256
 
@@ -25,11 +28,11 @@ class Layout(NamedTuple):
 
     state: dict[str, int]  #: each register and input, as the address of its first byte
     widths: dict[str, int]  #: the width of each of those, and of each memory
-    memories: dict[str, int]
-    ram: int
-    ram_words: int
+    memories: dict[str, int]  #: the first slot of each
+    depths: dict[str, int]  #: its words
     now: int  #: a row of the probes' present values; all that is before it is the design's state
     trace: int
     events: int
     tables: list[tuple[int, int]]  #: each table of decoded signals, and the bytes in its rows
     end: int
+    messages: list[tuple[str, str, str, int]]  #: the fields of each `messages.Message`

@@ -10,11 +10,12 @@ from . import cells
 from .cells import Bit, Cell
 from .design import Design
 from .graph import Graph, Node, ones
+from .layout import EXTERNAL_RAM
+from .messages import Message
 from .simulator import UnsupportedError
 from .yosys import CLOCK, input_port, probe_port
 
-#: The name of the external RAM among a circuit's memories.
-EXTERNAL_RAM = "external RAM"
+_STATEMENTS = ("$print", "$check")
 
 
 class Register(NamedTuple):
@@ -28,6 +29,14 @@ class Memory(NamedTuple):
     contents: dict[int, int]  #: at power-on, where not zero
 
 
+class Statement(NamedTuple):
+    """A `Print` or an `Assert`."""
+
+    message: Message
+    due: Node  #: it has something to say in this cycle
+    words: list[Node]
+
+
 @dataclass
 class Circuit:
     """A design as a graph."""
@@ -38,6 +47,7 @@ class Circuit:
     inputs: dict[str, Node] = field(default_factory=dict)
     probes: dict[str, Node] = field(default_factory=dict)
     effects: list[Node] = field(default_factory=list)
+    statements: list[Statement] = field(default_factory=list)
 
 
 class _Part(NamedTuple):
@@ -88,7 +98,8 @@ class Flat:
             return [numbers.setdefault(bit, next(self._numbers)) for bit in bits]
 
         called: dict[tuple[Bit, ...], str] = {}
-        for net_name, net in sorted(module["netnames"].items(), key=lambda item: "$" in item[0]):
+        for net_name in sorted(module["netnames"], key=lambda name: ("$" in name, name)):
+            net = module["netnames"][net_name]
             if not net["hide_name"]:
                 self.names[path + net_name] = wires(net["bits"])
                 called.setdefault(tuple(net["bits"]), net_name)
@@ -136,9 +147,13 @@ class _Reader:
                 raise UnsupportedError(f"{name} has {len(bits)} bits, and an input at most 64")
             self.circuit.inputs[name] = self.add_state(name, bits)
             self.circuit.state[name] = Register(len(bits), 0)
-        self.add_logic([cell for cell in flat.cells if not self.add_storage(cell)])
+        statements = [cell for cell in flat.cells if cell.type in _STATEMENTS]
+        others = (cell for cell in flat.cells if cell.type not in _STATEMENTS)
+        self.add_logic([cell for cell in others if not self.add_storage(cell)])
         for name in design.probes:
             self.circuit.probes[name] = self.gather(flat.ports[probe_port(name)])
+        for cell in statements:
+            self.add_statement(cell)
         self.add_effects()
 
     def drive(self, bits: Sequence[Bit], node: Node) -> None:
@@ -183,8 +198,7 @@ class _Reader:
         if cell.type != "$dff" and not (cell.type.startswith("$mem") and cell.number("CLK_ENABLE")):
             return False
 
-        if cell.ports["CLK"] != self.flat.ports[CLOCK] or not cell.number("CLK_POLARITY"):
-            raise cell.refuse("a clock other than the rising edge of the sync domain")
+        self.check_clock(cell, "CLK")
         if cell.type == "$dff":
             for low, high in _cuts(len(cell.ports["Q"])):
                 name = f"{cell.name}[{low}:]" if low else cell.name
@@ -195,6 +209,31 @@ class _Reader:
         else:
             self.read_ports.append((cell, self.add_state(cell.name, cell.ports["DATA"])))
         return True
+
+    def check_clock(self, cell: Cell, port: str) -> None:
+        if cell.ports[port] != self.flat.ports[CLOCK] or not cell.number(f"{port}_POLARITY"):
+            raise cell.refuse("a clock other than the rising edge of the sync domain")
+
+    def add_statement(self, cell: Cell) -> None:
+        g, kind, bits = self.g, cell.parameters.get("FLAVOR", "print"), cell.ports["ARGS"]
+        if cell.ports["TRG"]:
+            self.check_clock(cell, "TRG")
+        due = self.gather(cell.ports["EN"])
+        words = [self.gather(bits[low : low + 64]) for low in range(0, len(bits) or 1, 64)]
+        if kind != "print":
+            due = g.and_(due, g.not_(self.gather(cell.ports["A"])))
+        elif not cell.ports["TRG"]:  # in the `comb` domain, it prints when something has changed
+            same = g.one
+            for number, value in enumerate([due, *words]):
+                name, width = f"{cell.name}[{number}]", value.may.bit_length()
+                self.circuit.state[name], old = Register(width, 0), g.state(name, width)
+                self.circuit.effects.append(g.update(value, old, name))
+                same = g.and_(same, g.eq(value, old))
+            due = g.and_(due, g.not_(same))
+        if kind != "cover":
+            message = Message(kind, cell.source, cell.parameters["FORMAT"], len(words))
+            self.circuit.statements.append(Statement(message, due, words))
+            self.circuit.effects.append(g.speak(due))
 
     def add_logic(self, logic: list[Cell]) -> None:
         """Make each combinational cell's node after those of the cells that feed it."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class UnsupportedError(Exception):
-    """The design cannot be simulated; the message names what is in the way."""
+    """The design cannot be simulated, or no further; the message names what is in the way."""
 
 
 class Probe(NamedTuple):

@@ -12,13 +12,13 @@ jumps straight past their tests, as a state machine written with gotos would.
 
 import heapq
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
 from math import sqrt
 from typing import NamedTuple
 
-from .graph import Bits, Graph, Node, in_order
+from .graph import EFFECTS, Bits, Graph, Node, in_order
 from .netlist import Circuit
 from .tables import Table, find_tables, look_up
 
@@ -85,16 +85,28 @@ class _Split(NamedTuple):
     children: dict[int, _Situation]
 
 
-def selectors(circuit: Circuit) -> list[Node]:
-    """The nodes whose history `specialise` needs."""
-    return [node for node in in_order(circuit.effects) if _is_narrow(node)]
+class Profile:
+    """What each narrow signal did in training."""
+
+    def __init__(self, circuit: Circuit) -> None:
+        self.cycles = 0
+        self.histories: dict[Node, History] = {
+            node: {} for node in in_order(circuit.effects) if _is_narrow(node)
+        }
+
+    def add(self, cycles: int, samples: Iterable[bytes]) -> None:
+        """Take in more cycles. For each signal in turn, `samples` has its value in each."""
+        for history, values in zip(self.histories.values(), samples, strict=True):
+            for value in range(1 << SELECTOR_BITS):
+                if value in values:
+                    digits = values.translate(b"0" * value + b"1" + b"0" * (255 - value))
+                    history[value] = history.get(value, 0) | int(digits, 2) << self.cycles
+        self.cycles += cycles
 
 
-def specialise(circuit: Circuit, samples: Mapping[Node, bytes]) -> Specialised:
-    """Grow the tree. `samples` has each selector's value in each training cycle."""
-    g = circuit.graph
-    histories = {node: _history(values) for node, values in samples.items()}
-    total = max(map(len, samples.values()), default=0)
+def specialise(circuit: Circuit, profile: Profile) -> Specialised:
+    """Grow the tree."""
+    g, histories, total = circuit.graph, profile.histories, profile.cycles
     tables = find_tables(circuit.effects)
     changed = look_up(g, in_order(circuit.effects), tables)
     effects = [changed.get(effect, effect) for effect in circuit.effects]
@@ -133,14 +145,7 @@ def specialise(circuit: Circuit, samples: Mapping[Node, bytes]) -> Specialised:
 
 
 def _is_narrow(node: Node) -> bool:
-    return not node.may >> SELECTOR_BITS and node.op not in ("const", "update", "write", "stop")
-
-
-def _history(values: bytes) -> History:
-    return {
-        value: int(values.translate(b"0" * value + b"1" + b"0" * (255 - value)), 2)
-        for value in sorted(set(values))
-    }
+    return not node.may >> SELECTOR_BITS and node.op not in ("const", *EFFECTS)
 
 
 def _learn(node: Node, must: int, may: int, facts: dict[Node, Bits]) -> None:

@@ -7,7 +7,7 @@ a table with a row for each value of that signal, and a row is filled when it is
 from itertools import islice
 from typing import NamedTuple
 
-from .graph import Graph, Node, in_order
+from .graph import EFFECTS, Graph, Node, in_order
 
 #: The widest signal that may index a table.
 KEY_BITS = 16
@@ -52,7 +52,7 @@ def find_tables(effects: list[Node]) -> list[Table]:
         decoded, waiting = {key: None}, list(users[key])
         while waiting:
             node = waiting.pop()
-            fits = node.op not in ("read", "update", "write", "stop") and not node.may >> 32
+            fits = node.op not in ("read", *EFFECTS) and not node.may >> 32
             if fits and node not in decoded and all(a.fixed or a in decoded for a in node.args):
                 decoded[node] = None
                 waiting += users[node]

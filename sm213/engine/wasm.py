@@ -9,7 +9,7 @@ from . import layout as slots
 from .design import Design
 from .graph import Node
 from .layout import Layout
-from .netlist import EXTERNAL_RAM, Circuit
+from .netlist import Circuit
 from .specialise import Specialised, Tree
 from .tables import Table
 from .wasm_logic import Function, load_slot, store_slot
@@ -39,13 +39,13 @@ def lay_out(circuit: Circuit, design: Design, columns: int, tables: Sequence[Tab
         state=state,
         widths={name: part.width for name, part in (circuit.state | circuit.memories).items()},
         memories=memories,
-        ram=memories.get(EXTERNAL_RAM, 0),
-        ram_words=design.ram_words,
+        depths={name: memory.depth for name, memory in circuit.memories.items()},
         now=take(columns),
         trace=take(columns * slots.TRACE_ROWS),
         events=take((1 + len(design.event_probes)) * slots.EVENT_ROWS),
         tables=[(take(table.size_bytes // 8), table.row_bytes) for table in tables],
         end=end,
+        messages=[statement.message for statement in circuit.statements],
     )
 
 
@@ -68,6 +68,7 @@ def module(
         run = f"(if {usual} (then (call $fast)) (else {run}))"
 
     return f"""(module
+{'(import "host" "listener" (func $say (param i32 i64)))' if circuit.statements else ""}
 (memory (export "memory") {8 * layout.end // _PAGE + 1})
 (func (export "reset")
   (memory.fill (i32.const 0) (i32.const 0) (i32.const {8 * layout.now}))
@@ -81,6 +82,7 @@ def module(
   (call $sample (i32.const {8 * layout.now})))
 (func $plain
   (loop $next
+    {"(call $messages)" if circuit.statements else ""}
     (if {load_slot(slots.LOGGING, "i32")} (then (call $log)))
     (if (result i32) {load_slot(slots.TRACING, "i32")}
       (then (call $traced_cycle {load_slot(slots.TRACE_END, "i32")}))
@@ -90,6 +92,7 @@ def module(
 {_power_on(circuit, layout)}
 {_sample(layout, row)}
 {_log(circuit, design, layout)}
+{_messages(circuit, layout)}
 {_cycle(circuit, layout)}
 {_cycle(circuit, layout, row)}
 {_fill(layout, fast.tables if fast else [])}
@@ -147,6 +150,14 @@ def _log(circuit: Circuit, design: Design, layout: Layout) -> str:
     return f.text("$log (local $row i32)")
 
 
+def _messages(circuit: Circuit, layout: Layout) -> str:
+    f = Function(layout)
+    for number, (_, due, words) in enumerate(circuit.statements):
+        calls = (f"(call $say (i32.const {number}) {f.value(w, 'i64')})" for w in reversed(words))
+        f.emit(f"(if {f.value(due)} (then {' '.join(calls)}))")
+    return f.text("$messages")
+
+
 def _cycle(circuit: Circuit, layout: Layout, traced: Sequence[Node] | None = None) -> str:
     """One cycle of the whole logic, and its row of the trace. It returns whether to stop."""
     f = Function(layout)
@@ -194,7 +205,8 @@ class _Fast:
             f.emit("end")
             f.ready = {}
             self.body(entry, number)
-        f.emit("end (call $fill)", "end (call $cycle)", _count_down(), "i32.or br_if $done")
+        f.emit("end (call $fill)", "end (call $messages) (call $cycle)")
+        f.emit(_count_down(), "i32.or br_if $done")
         self.jump(self.root, len(self.entries))
         f.emit("end end", store_slot(slots.FINISHED, "(i64.const 1)"))
         f.emit(_increase(slots.CYCLES_LEFT, -1), "end")
@@ -214,6 +226,9 @@ class _Fast:
             # the tests above have loaded.
             f.emit(store_slot(slots.FINISHED, "(i32.const 0)", "i32"))
             f.ready = {}
+            for effect in tree.effects:
+                if effect.op == "speak":
+                    f.emit(f"(br_if $unusual {f.value(effect.args[0])})")
             if stop := f.clock_edge(tree.effects):
                 f.emit(f"(br_if $finished {stop})")
             f.emit(_count_down(), "br_if $done")

@@ -12,6 +12,7 @@ _OPERATIONS = {
     "add": "add",
     "sub": "sub",
     "mul": "mul",
+    "div": "div_u",
     "shl": "shl",
     "shr": "shr_u",
     "eq": "eq",

@@ -1,4 +1,4 @@
-"""Runs programs on a core's gates, by compiling them one by one as the compiled engine's cells."""
+"""Runs programs on a core's gates, by compiling them as the compiled engine's cells."""
 
 from functools import lru_cache
 from typing import Any
@@ -8,23 +8,15 @@ from sm213.engine.compiled import Executable
 from sm213.sim.cores import Core
 from sm213.sim.engines import Notify
 
+from .packing import packed
 from .synthesis import ingredients, synthesized
-
-#: For each gate, the word-level cell that is the same when it is one bit wide.
-_CELLS = {"$_AND_": "$and", "$_OR_": "$or", "$_XOR_": "$xor", "$_NOT_": "$not", "$_MUX_": "$mux"}
 
 
 @lru_cache(maxsize=4)
 def compile_gates(core: Core, notify: Notify | None = None) -> Executable:
     """Machine code for the core's gates on its test bench, from the cache if it is there."""
-
-    def compile_them() -> Executable:
-        netlist = synthesized(core, notify)
-        if notify:
-            notify(f"Compiling the {core.name} core's gates, which takes a few seconds, once...")
-        return compile_netlist(netlist, core)
-
-    return cached(ingredients(core, "engine.py"), compile_them)
+    key = ingredients(core, "engine.py", "packing.py")
+    return cached(key, lambda: compile_netlist(synthesized(core, notify), core))
 
 
 def compile_netlist(netlist: dict[str, Any], core: Core) -> Executable:
@@ -36,11 +28,11 @@ def compile_netlist(netlist: dict[str, Any], core: Core) -> Executable:
     from sm213.sim.rig import rig
 
     for module in netlist["modules"].values():
+        module["cells"] = packed(module)
         for cell in module["cells"].values():
-            if cell["type"] == "$_DFF_P_":
-                cell["connections"]["CLK"] = cell["connections"].pop("C")
-                cell.update(type="$dff", parameters={"CLK_POLARITY": "1"})
-            cell["type"] = _CELLS.get(cell["type"], cell["type"])
+            if cell["type"] == "$check":  # an `Assert` names its line if it fails
+                file, _, line = cell["attributes"]["src"].rpartition(":")
+                cell["attributes"]["src"] = f"{netlist['files'].get(file, file)}:{line}"
     design = rig(core)  # for its probes and its RAM
     Fragment.get(design.top, None)  # Amaranth warns of a design that is never elaborated
     return build_circuit(read_netlist(netlist, design), design)

@@ -17,6 +17,15 @@ if TYPE_CHECKING:
     from sm213.engine.compiled import Executable
     from sm213.engine.design import Design
 
+_HERE = Path(__file__).parent
+#: What decides the test bench and its training, beside hdl/ and the engine. A test holds this to
+#: what those import.
+_BENCH_SOURCES = (
+    Path(sm213.asm.isa.__file__),
+    *(_HERE / name for name in ("rig.py", "cores.py", "instruction_probe.py", "engines.py")),
+    *(_HERE.parent / "model" / name for name in ("reference.py", "random_programs.py")),
+)
+
 #: Is told what slow work is starting.
 Notify = Callable[[str], None]
 
@@ -58,10 +67,8 @@ def ingredients_of(core: Core) -> list[bytes]:
     """All that decides what a core on its test bench is, as the key to a cache."""
     from sm213.engine.cache import sources
 
-    here = Path(__file__).parent
-    ingredients = [core.name.encode(), Path(sm213.asm.isa.__file__).read_bytes()]
-    for folder in (here, here.parent / "model", Path(sm213.hdl.__file__).parent):
-        ingredients += sources(folder)
+    ingredients = [core.name.encode(), *sources(Path(sm213.hdl.__file__).parent)]
+    ingredients += [path.read_bytes() for path in _BENCH_SOURCES]
     if core not in CORES.values():  # its source could be anywhere, so look at what it builds
         from sm213.engine.yosys import to_rtlil
 
