@@ -1,12 +1,15 @@
-"""Speed of the gate level, in CPU time: `python bench/gates.py`."""
+"""Speed of the gate level, in CPU time: `python bench/gates.py [--verilator]`."""
 
 import os
+import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from statistics import geometric_mean, median
 from tempfile import TemporaryDirectory
 
+from peers import Verilator
 from workloads import real_programs, workload
 
 from sm213 import gates
@@ -46,13 +49,19 @@ def measure(core: Core) -> None:
         f"  size               {len(netlist.gates) - flip_flops:,} gates, {flip_flops} flip-flops"
     )
 
-    programs = [workload(path, core.name).program for path in real_programs()]
+    works = [workload(path, core.name) for path in real_programs()]
+    programs = [work.program for work in works]
     machine, rates = HardwareMachine(Compiled(compile_gates(core, None)), CYCLES), []
     for program in programs:
         machine.load(program)
         took = seconds(partial(machine.run, CYCLES))
         rates.append(machine.cycles / took)
     print(f"  --engine gates     {geometric_mean(rates):,.0f} cycles/s")
+    if "--verilator" in sys.argv:
+        with TemporaryDirectory() as folder:
+            peer = Verilator(core.name, Path(folder, "verilator"), works, gates=True)
+            rates = [peer.rate(work, CYCLES) for work in works]
+        print(f"  Verilator on them  {geometric_mean(rates):,.0f} cycles/s")
 
     session, times = Session(Simulation(core), programs[0]), []
     for _ in range(200):

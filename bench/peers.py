@@ -1,15 +1,19 @@
 """Other simulators, run on the same RTL and the same programs. Each run's result is checked."""
 
 import dataclasses
+import json
 import resource
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from workloads import Workload
 
 import sm213
 from sm213.engine.yosys import input_port, probe_port, run_yosys, to_rtlil
+from sm213.fpga.tools import run_tool
+from sm213.gates.synthesis import synthesized
 from sm213.sim.cores import CORES
 from sm213.sim.rig import rig
 
@@ -29,7 +33,7 @@ def timed(command: Sequence[str | Path], folder: Path, stdin: str = "") -> tuple
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, done.stdout
 
 
-def _verilog(core: str, *, traced: bool) -> str:
+def _verilog(core: str, *, traced: bool, gates: bool = False) -> str:
     """The core with its RAM. Reset and the debug port are tied off, and unless it is to be traced,
     nothing looks at the retirement port or inside: all of that favours the peer."""
     design = rig(CORES[core])
@@ -49,7 +53,21 @@ def _verilog(core: str, *, traced: bool) -> str:
             ports.append(f".\\{probe_port(name)} ({wire})")
     system = (HERE / "system.v").read_text()
     system = system.replace("`WIRES", "\n".join(wires)).replace("`PORTS", ",\n".join(ports))
+    if gates:
+        return system + _gates(core)
     return system + run_yosys(source, "proc -nomux -norom\nmemory_collect\nwrite_verilog -noattr")
+
+
+def _gates(core: str) -> str:
+    """The very netlist that `--engine gates` runs."""
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "top.json").write_text(
+            json.dumps({"modules": synthesized(CORES[core])["modules"]})
+        )
+        script = "read_json top.json; memory_collect; write_verilog -noattr top.v"
+        run_tool(["yosys", "-p", script], folder)
+        return (folder / "top.v").read_text()
 
 
 class _VerilogPeer:
@@ -86,16 +104,22 @@ class Verilator(_VerilogPeer):
     very programs that are then measured."""
 
     def __init__(
-        self, core: str, folder: Path, training: Sequence[Workload], *, traced: bool = False
+        self,
+        core: str,
+        folder: Path,
+        training: Sequence[Workload],
+        *,
+        traced: bool = False,
+        gates: bool = False,
     ) -> None:
         super().__init__(folder)
         # With both edges active, each call of eval() is a whole cycle.
-        text = _verilog(core, traced=traced).replace("posedge clk", "edge clk")
+        text = _verilog(core, traced=traced, gates=gates).replace("posedge clk", "edge clk")
         (folder / "system.v").write_text(text)
         self._traced = traced
         self._build("-fprofile-generate")
         for work in training:
-            self.execute(["./obj/Vsystem"], work, 50_000 if traced else work.cycles)
+            self.execute(["./obj/Vsystem"], work, 50_000 if traced or gates else work.cycles)
         self._build("-fprofile-use -fprofile-correction -Wno-missing-profile")
 
     def _build(self, profile: str) -> None:

@@ -32,7 +32,7 @@ TIMES = 60  #: how much longer than written each program is made
 OFFICIAL_TIMES = 4  #: long enough for Java to warm up
 ROUNDS = 3
 TRACED_CYCLES = 600_000
-SLOW_CYCLES = {"amaranth": 1500, "gates": 50_000, "model": 200_000}
+SLOW_CYCLES = {"amaranth": 3000, "gates": 500_000, "model": 200_000}
 #: Far too slow to need a second try.
 SLOW = {*SLOW_CYCLES, "Icarus", "official"}
 
