@@ -145,6 +145,9 @@ def test_a_name_that_is_not_declared_is_never_suggested():
         ('char c; scanf("%d", &c);', "`%d` does not go with `char *`"),
         ('printf("%s", p);', "needs a pointer to `char`"),
         ('int a, b, unused; char s[4]; b = scanf("%d%s%hhd", &a, &s, s); count = a + b;', ""),
+        ("count = (count = 0) ? 1 : 2;", "write `==`"),
+        ("while ((count = 1)) break;", ""),
+        ("int unused; (void)unused;", ""),
         ("static int s, *q; while ((count = f(s))) return q ? &s : p + 1;", ""),
     ],
 )

@@ -5,6 +5,7 @@ from pycparser import c_ast
 from . import calls, declarators, initialisers, library, literals
 from . import operators as rules
 from .c_types import CHAR, UNSIGNED_LONG, array_of, pointer_to
+from .parse import Bracketed
 from .scopes import Node, Scopes
 from .tree import CError, Expr, Symbol
 
@@ -14,9 +15,10 @@ def value(scopes: Scopes, node: Node) -> Expr:
     return rules.decayed(check(scopes, node))
 
 
-def condition(scopes: Scopes, node: Node) -> Expr:
+def condition(scopes: Scopes, node: Node, *, always_bracketed: bool = False) -> Expr:
     x = rules.need_scalar(value(scopes, node), "a condition")
-    if x.op == "=" and x.args[1].op == "number":
+    meant = isinstance(node, Bracketed) and not always_bracketed
+    if x.op == "=" and x.args[1].op == "number" and not meant:
         scopes.warn("this condition assigns a constant", "To compare, write `==`.", node.coord)
     return x
 
@@ -169,11 +171,13 @@ def _cast(scopes: Scopes, node: Node) -> Expr:
     type_, x = declarators.type_of(scopes, node.to_type).plain, value(scopes, node.expr)
     if type_.kind != "void" and not (type_.is_scalar and x.type.is_scalar):
         raise CError(f"`{x.type}` cannot be cast to `{type_}`")
+    if type_.kind == "void" and x.op == "name":  # which says that it is not needed
+        scopes.unassigned.pop(x.value, None)
     return rules.cast(x, type_) if x.op == "number" else Expr("cast", type_, x)
 
 
 def _choice(scopes: Scopes, node: Node) -> Expr:
-    test = condition(scopes, node.cond)
+    test = condition(scopes, node.cond, always_bracketed=True)
     return rules.choice(test, value(scopes, node.iftrue), value(scopes, node.iffalse))
 
 
@@ -205,6 +209,7 @@ _CHECKS = {
     c_ast.BinaryOp: _binary,
     c_ast.UnaryOp: _unary,
     c_ast.Assignment: _assignment,
+    Bracketed: _assignment,
     c_ast.ArrayRef: _element,
     c_ast.StructRef: _member,
     c_ast.Cast: _cast,

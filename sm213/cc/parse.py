@@ -3,7 +3,7 @@
 import re
 from typing import Any, NoReturn
 
-from pycparser import c_parser
+from pycparser import c_ast, c_parser
 
 from .preprocess import Preprocessed
 from .tree import CError, Place, too_deep
@@ -12,6 +12,10 @@ _SPELLINGS = {"SEMI": ";", "RPAREN": ")", "LPAREN": "(", "RBRACKET": "]", "RBRAC
 _SPELLINGS |= {"LBRACE": "{", "COLON": ":", "COMMA": ",", "EQUALS": "=", "WHILE": "while"}
 _HEADER_OF = {"bool": "stdbool.h", "size_t": "stddef.h", "va_list": "stdarg.h", "FILE": "stdio.h"}
 _TYPED_AS = dict(zip("\u201c\u201d\u2018\u2019\u2013\u2014\u2212", "\"\"''---", strict=True))
+
+
+class Bracketed(c_ast.Assignment):  # type: ignore[misc]
+    """An assignment in brackets of its own, which is how C says that `==` is not meant."""
 
 
 def parse(source: Preprocessed) -> tuple[list[Any], dict[Any, Place]]:
@@ -34,6 +38,12 @@ class _Parser(c_parser.CParser):  # type: ignore[misc]
         block = super()._parse_compound_statement(*args, **options)
         self.ends[block] = self.source.tokens[self.next_index() - 1][1]
         return block
+
+    def _parse_primary_expression(self) -> Any:
+        node = super()._parse_primary_expression()
+        if isinstance(node, c_ast.Assignment):
+            return Bracketed(node.op, node.lvalue, node.rvalue, node.coord)
+        return node
 
     def _tok_coord(self, token: Any) -> Place:
         return self.source.tokens[self.source.token_at(token.column - 1)][1]
