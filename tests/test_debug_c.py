@@ -142,3 +142,15 @@ def test_only_the_prompt_stops_at_a_null_pointer(guarded):
     commands.motion.guards_null = guarded
     commands.execute(parse("run"))
     assert (session.halted, "unset pointer at p.c:3" in notes[0]) == (not guarded, guarded)
+
+
+def test_a_null_pointer_hides_no_breakpoint():
+    session = sm213.debug(
+        program_from_text("int *p;\nint main(void) {\n*p = 1;\nreturn 0; }", "p.c")
+    )
+    said = []
+    commands = Commands(session, Terminal(say=said.append), Limits(999, 9, 9, 9, ""), read=None)
+    commands.motion.guards_null = True
+    for line in ("break 4", "run"):
+        commands.execute(parse(line))
+    assert commands.motion.null_pointer and said[0].startswith("Break ins")

@@ -225,3 +225,9 @@ def test_a_run_stops_at_a_null_pointer_but_not_at_a_deep_stack(served):
     status = served.move("run")["status"]
     assert "null or unset pointer at p.c:5" in status["text"] and "0x4," in status["text"]
     assert served.move("run")["status"]["kind"] == "halt"
+
+
+def test_a_breakpoint_just_after_a_null_pointer_does_not_hide_it(served):
+    served.load("int *p;\nint main(void) {\n*p = 5;\nreturn 0; }", "p.c")
+    status = served.move("run", points={"lines": [4]})["status"]
+    assert "null or unset pointer at p.c:3" in status["text"]

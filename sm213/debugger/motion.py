@@ -113,10 +113,11 @@ class Motion:
                 INSTRUCTION if self.trace_program else goal,
             )
             self.cycles += max(session.cycles - before, 0)
+            arrived = goal.every or session.at(goal)
+            at_break = self._report(outcome.hits, announce_arrival=not arrived)
             if guarded and self._met_null(outcome.hits):
                 return False
-            arrived = goal.every or session.at(goal)
-            if self._report(outcome.hits, announce_arrival=not arrived):
+            if at_break:
                 if outcome.reason == "hit":
                     return False
             elif outcome.reason in ("done", "hit"):

@@ -137,8 +137,6 @@ class Bench:
         if reason == "input":
             self.unfinished = (INSTRUCTION if cycles else goal), True
             self._event = "input", "The program is waiting for input. Type it in the console."
-        elif motion.null_pointer:
-            self._event = "warning", motion.null_pointer
         elif motion.troubles and motion.troubles[0].stop == "limit":
             self._event = "limit", motion.troubles[0].message
         elif reason == "interrupted" or (reason == "limit" and not cycles):
@@ -152,6 +150,8 @@ class Bench:
                 break
             if point in motion.breaks:
                 self._event = "break", "Stopped at a breakpoint."
+        if motion.null_pointer:
+            self._event = "warning", motion.null_pointer
 
     def edit(self, place: int | None, register: int, value: int) -> None:
         """Set the word at `place` or, with no place, a register."""
