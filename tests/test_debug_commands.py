@@ -167,6 +167,7 @@ def test_a_script_as_people_save_it(debug, tmp_path):
         ("set r2 = 3", "write `rN = VALUE` or `m ADDRESS = VALUE`"),
         ("break total", "is data; to stop when it is written: `break w total`"),
         ("goto cycle 1,000", "cycles 0 to 0, not 1,000"),
+        ("m total = 100,200,300", "write `m ADDRESS = VALUE`"),
         ("r9 = 1", "r0 to r7"),
         ("assert r1 = 3", "`assert rN == VALUE"),
         ("goto nowhere", "has no label `nowhere`"),

@@ -25,7 +25,7 @@ _PARTS = {
     "VALUE": rf"(?P<value>{_SUM})",
     "rN": rf"(?P<register>{_REGISTER})",
     "COUNT": rf"(?P<count>{_SUM})",
-    "N": r"(?P<count>[0-9]{1,18})",
+    "N": r"(?P<count>[0-9]{1,18}|[0-9]{1,3}(?:,[0-9]{3}){1,5})",  # as counts of cycles are shown
     "FILE": r"(?P<file>.+)",
     "TEXT": r"(?P<text>.+)",
     "BYTES": r"(?P<data>.*)",
@@ -146,13 +146,14 @@ def parse(source: str, line: int = 0) -> Command | None:
         text = re.sub(r"\s+", " ", code, count=1) + quote + rest
     else:
         text = re.sub("[\u2013\u2212]", "-", re.sub(r"\s+", " ", code))
-        text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)  # as counts of cycles are shown
         text += quote + re.sub(r'"\s+"(?=[^"]+"$)', '" "', rest)
     if not text:
         return None
     for rule, pattern in _PATTERNS:
         if match := re.fullmatch(pattern, text, re.ASCII):
             arguments = {name: part for name, part in match.groupdict().items() if part}
+            if "count" in arguments:
+                arguments["count"] = arguments["count"].replace(",", "")
             return Command(rule.action, arguments, source.strip(), line)
     raise InputError(_why_not(text))
 
