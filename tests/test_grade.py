@@ -125,7 +125,9 @@ FOLDERS = [
     (["SOLUTION.TXT", "q2.s"], ""),
     (["solution (1).s", "README.txt"], ""),
     (["a/solution.s", "b/solution.s"], "2 of its files could be the program"),
-    (["solution.zip"], "has no program, only such files as: solution.zip"),
+    (["solution.zip"], "has no assembly program, only such files as: solution.zip"),
+    (["solution.c"], "has no assembly program, only such files as: solution.c"),
+    (["mine.s", "solution.c", "solution.c.txt"], ""),
     ([], "the folder is empty"),
 ]
 
@@ -140,6 +142,13 @@ def test_a_folder_is_one_students_submission(names, reason, folder):
     assert reason in grade.reason
     expected = (home, "error") if reason else (home / names[0], "passed")
     assert (Path(grade.file), grade.status) == expected
+
+
+def test_the_assembly_that_was_handed_out_does_not_pass_for_the_c(folder):
+    Path("script").write_text("load solution.c\nrun\nassert n == 2")
+    Path("ada").mkdir()
+    Path("good.s").rename("ada/solution.s")
+    assert "has no C program" in graded("ada")[0].reason
 
 
 def test_a_reason_does_not_repeat_the_folder(folder):

@@ -20,7 +20,8 @@ def find_file(submission: str, wanted: str) -> str:
     best = sorted(path for path, rank in ranks.items() if rank == top)
     listed = ", ".join(best[:_LISTED_FILES])
     if not top:
-        what = f"has no program, only such files as: {listed}" if best else "is empty"
+        kind = "C program" if is_c(wanted) else "assembly program" if wanted else "program"
+        what = f"has no {kind}, only such files as: {listed}" if best else "is empty"
         raise InputError(f"error: the folder {what}")
     if len(best) > 1:
         raise InputError(
@@ -35,10 +36,15 @@ def _is_hidden(path: PurePath) -> bool:
 
 
 def _rank(name: str, wanted: str) -> int:
-    """3 for the wanted name, 2 for that with another ending, and 1 for any other program."""
+    """3 for the wanted name, 2 for that with another ending, and 1 for any other program.
+
+    A file in the other language gets 0: it is what the student was given to translate.
+    """
     meant, goal = name.lower().removesuffix(".txt"), PurePath(wanted.lower())
     if not names_a_program(meant):
         return 2 * (name.lower() == f"{goal.stem}.txt")
+    if wanted and is_c(meant) != is_c(wanted):
+        return 0
     return 3 if meant == goal.name else 2 if PurePath(meant).stem == goal.stem else 1
 
 
