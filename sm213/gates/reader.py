@@ -26,6 +26,8 @@ _KINDS: dict[str, tuple[Kind, str]] = {
     "$reduce_and": ("and", "A"),
     "$reduce_or": ("or", "A"),
 }
+#: Amaranth's `Print` and `Assert`, which only a simulator has.
+_MESSAGES = ("$print", "$check")
 _ADDER = re.compile(r"(.*\.adder\[\d+\])\.(\w+)")
 
 
@@ -50,7 +52,8 @@ class _Reader:
         paths = [name.removeprefix(inside) for name in yosys["modules"] if name.startswith(inside)]
         self.paths = sorted(paths, key=len, reverse=True)
 
-        gates = self.ordered([self.gate(c) for c in flat.cells if c.name.startswith(f"{CORE}.")])
+        cells = (cell for cell in flat.cells if cell.name.startswith(f"{CORE}."))
+        gates = self.ordered([self.gate(cell) for cell in cells if cell.type not in _MESSAGES])
         held = {name: self.nets(flat.ports[input_port(name)]) for name in yosys["inputs"]}
         stored = {gate.output for gate in gates if gate.kind == "flip-flop"}
         for name, bits in self.names():
