@@ -262,7 +262,8 @@ def test_the_command_counts_and_draws_gates(capsys, tmp_path):
     path = tmp_path / "a.svg"
     assert run(capsys, "6112", "--svg", path, "--gates", "alu", "--bit", "2")[0] == 0
     picture = path.read_text(encoding="utf-8")
-    assert "alu.result is 0x18" in picture
+    caption = " ".join(re.findall('class="note".*?>(.*?)<', picture))
+    assert "in cycle 3 (EXECUTE) of add r1, r2. alu.result is 0x18" in caption
     for wrong, message in ((["abacus"], "choose from"), (["alu", "--bit", "32"], "no bit 32")):
         status, _, err = run(capsys, "6112", "--svg", path, "--gates", *wrong)
         assert status == 2 and message in err and path.read_text(encoding="utf-8") == picture

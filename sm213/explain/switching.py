@@ -41,7 +41,8 @@ def gates_svg(
             f"{', '.join(netlist.blocks)}, or name a signal, such as alu.result"
         )
     block, signal = (part, None) if part in netlist.blocks else (None, part)
+    when = f"in cycle {cycle} ({story.stages[cycle - 1]}) of {story.encoding.text}"
     try:
-        return gates.view(netlist, values, block, signal, bit, theme=theme).svg
+        return gates.view(netlist, values, block, signal, bit, theme=theme, when=when).svg
     except InputError as error:
         raise InputError(f"error: {error}") from None

@@ -87,11 +87,13 @@ def view(
     count: int | None = None,
     *,
     theme: Theme = "auto",
+    when: str = "",
 ) -> View:
     """The gates that make `count` bits of a signal, from `bit` up.
 
     Give a block, a signal, or both. Without a signal it is the block's most telling one, and
     without a block it is the one that makes the signal. Without `count` it is as many as fit.
+    `when` says in the caption which cycle `values` are from.
     """
     shown = netlist.signal(signal) if signal else _first(netlist, block or TOP)
     root = netlist.net(shown.name, bit)
@@ -113,7 +115,7 @@ def view(
     title = shown.name if shown.name.startswith(f"{block}.") else f"{block}: {shown.name}"
     if len(shown.nets) > 1:
         title += f", bit {bit}" if end == bit + 1 else f", bits {bit} to {end - 1}"
-    note = f"The {netlist.core} core. {shown.name} is {shown.in_words(values)}."
+    note = f"The {netlist.core} core{when and f', {when}'}. {shown.name} is {shown.in_words(values)}."
     return View(
         picture.svg(title, note, theme), block, shown.name, range(bit, end), len(shown.nets)
     )
