@@ -115,7 +115,8 @@ def view(
     title = shown.name if shown.name.startswith(f"{block}.") else f"{block}: {shown.name}"
     if len(shown.nets) > 1:
         title += f", bit {bit}" if end == bit + 1 else f", bits {bit} to {end - 1}"
-    note = f"The {netlist.core} core{when and f', {when}'}. {shown.name} is {shown.in_words(values)}."
+    setting = ", ".join(filter(None, (f"The {netlist.core} core", when)))
+    note = f"{setting}. {shown.name} is {shown.in_words(values)}."
     return View(
         picture.svg(title, note, theme), block, shown.name, range(bit, end), len(shown.nets)
     )
