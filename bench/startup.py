@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -41,32 +42,34 @@ def whole_process(
     return seconds, usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
 
 
-def print_table(jar: Path | None) -> None:
+def print_table(jar: Path | None, scratch: Path) -> None:
     print("| Whole process | Seconds | Peak MiB |\n|---|--:|--:|")
 
-    def row(name: str, runs: list[tuple[float, int]]) -> None:
+    def row(name: str, runs: Sequence[tuple[float, int]]) -> None:
         seconds, peak = median(run[0] for run in runs), max(run[1] for run in runs)
         print(f"| {name} | {seconds:.3f} | {peak} |", flush=True)
 
+    tiny = {}
     for core in CORES:
-        with TemporaryDirectory() as name:
-            folder = Path(name)
-            run = [str(Path(sys.executable).with_name("sm213")), "run", "--core", core]
-            row(f"{core}, first run ever", [whole_process([*run, TINY], folder)])
-            warm = [whole_process([*run, TINY], folder) for _ in range(REPEATS)]
-            row(f"{core}, a tiny program", warm)
-            (folder / "endless.s").write_text("again: inc r0\n br again")
-            endless = [*run, "endless.s", "--max-cycles", "500000000"]
-            row(f"{core}, 500 million cycles", [whole_process(endless, folder)])
+        (folder := scratch / core).mkdir()
+        run = [str(Path(sys.executable).with_name("sm213")), "run", "--core", core]
+        tiny[core] = partial(whole_process, [*run, str(TINY)], folder)
+        row(f"{core}, first run ever", [tiny[core]()])
+        (folder / "endless.s").write_text("again: inc r0\n br again")
+        endless = [*run, "endless.s", "--max-cycles", "500000000"]
+        row(f"{core}, 500 million cycles", [whole_process(endless, folder)])
     if jar:
-        with TemporaryDirectory() as name:
-            official = Official(jar, Path(name))
-            typed = official.script(sm213.read_program(TINY), "run")
-            runs = [whole_process(official.command, Path(name), typed) for _ in range(REPEATS)]
-            row("official simulator, a tiny program", runs)
+        official = Official(jar, scratch)
+        typed = official.script(sm213.read_program(TINY), "run")
+        tiny["official simulator"] = partial(whole_process, official.command, scratch, typed)
+    # They take turns, so that they share whatever else the computer is doing.
+    rounds = [{name: start() for name, start in tiny.items()} for _ in range(REPEATS)]
+    for name in tiny:
+        row(f"{name}, a tiny program", [each[name] for each in rounds])
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jar", type=Path, help="the official simulator, to compare with")
-    print_table(parser.parse_args().jar)
+    with TemporaryDirectory() as name:
+        print_table(parser.parse_args().jar, Path(name))
