@@ -1,7 +1,6 @@
 """Words for what is wrong with a line and what to do about it. Imported only on an error."""
 
 import difflib
-import os
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
@@ -133,7 +132,8 @@ def _bad_shape(name: str, operands: Operands, shapes: list[str], usages: Iterabl
             hint = f"`mov` copies a register, and `ld ({value}), rd` reads memory."
             return Mistake("`ld` does not load from a register", hint, operands.column(0))
     # Point at the first character that no way of writing this instruction has.
-    position, nearest = max((len(os.path.commonprefix([shape, s])), s) for s in shapes)  # noqa: RUF071
+    agreed = ((n, s) for s in shapes for n in range(len(s) + 1) if shape.startswith(s[:n]))
+    position, nearest = max(agreed)
     column = operands.column_in_shape(position)
     found, wanted = shape[position : position + 1], nearest[position : position + 1]
     if found not in "_,()$*":

@@ -163,7 +163,9 @@ def test_the_icebreaker_netlist_boots_into_spram(tmp_path, capfd):
     """IceStorm cannot turn SPRAM back into Verilog, so this is the netlist before placement."""
     need_program("iverilog")
     bitstream, _, total = build("icebreaker", "pipelined", tmp_path, capfd)
-    verilog = netlist_verilog(bitstream.with_suffix("") / "top.json", tmp_path)
+    netlist = bitstream.with_suffix("") / "top.json"
+    assert not re.search(r"\.py:\d", netlist.read_text(encoding="utf-8"))  # no path of the user's
+    verilog = netlist_verilog(netlist, tmp_path)
     released = ", .button_0__io(high)" + "".join(f", .button_{n}__io(low)" for n in (1, 2, 3))
     wiring = instance("clk12_0__io", (0, 2, 3, 4, 5, 6, 1), released)
     with closing(SimulatedChip(verilog, wiring, tmp_path)) as chip:

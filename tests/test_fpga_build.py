@@ -119,13 +119,14 @@ def test_a_tool_that_fails_is_quoted(tmp_path):
         tools.run_tool(["icepack", "missing.asc", "top.bin"], tmp_path)
 
 
-def test_the_critical_path_names_blocks_that_synthesis_has_merged():
+@pytest.mark.parametrize("name", ["result", "$signal"])
+def test_the_critical_path_names_blocks_that_synthesis_has_merged(name):
     m = Module()
     m.submodules.shifter = shifter = Shifter()
     m.submodules.alu = alu = Alu()
     m.submodules.before = before = Module()
     m.submodules.after = after = Module()
-    word, result = Signal(32), Signal(32)
+    word, result = Signal(32, name="$signal"), Signal(32, name=name)
     before.d.sync += [shifter.value.eq(word), shifter.amount.eq(word), alu.d.eq(word)]
     before.d.sync += alu.function.eq(word)
     m.d.comb += alu.s.eq(shifter.result)

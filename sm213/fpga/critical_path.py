@@ -77,7 +77,9 @@ class _Names:
 
     def of_cell(self, name: str) -> str:
         """The block of a flip-flop or RAM. nextpnr may have named it after the LUT before it."""
-        cell = self._cells.get(name) or self._cells.get(re.sub(r"(_[A-Z]+|\$\w+)$", "", name))
+        # It adds an ending such as `_LC` or `$CARRY`, and Amaranth's own names can have a `$` too.
+        stems = (name, name.rpartition("_")[0], name.rpartition("$")[0])
+        cell = next((self._cells[stem] for stem in stems if stem in self._cells), None)
         if cell is None:
             return ""
         if "LUT" in cell["type"]:

@@ -148,7 +148,8 @@ def synthesize(
     """
     script = ["read_rtlil top.il", *before, "proc"]
     # Synthesis flattens and renames, but keeps source places. So put each block's name there.
-    script.append("setattr -unset src")
+    # The real places go, as Yosys writes a path with an accent in a form that it cannot read.
+    script += ["setattr -unset src", "setattr -mod -unset src"]
     for module in re.findall(r"^module \\(top\.[\w.]+)$", rtlil, re.MULTILINE):
         own = f"{module}/* {module}/i:* %d"
         script.append(f'setattr -set src "{BLOCK_MARK}{module.removeprefix("top.")}" {own}')
