@@ -154,7 +154,11 @@ MISTAKES = [  # each on the line of the new text, unless the last item names ano
     (START, f"{START}; m.d.cmb += Signal().eq(1)", "there is no `m.d.cmb`"),
     (START, f"{START}; m.d.comb += s.eq(1)", "do not drive an input"),
     (START, f"{START}; m.d.comb += Signal().eq(d << s)", "4,294,967,327 bits wide"),
-    (START, f"{START}; x = Signal(name='x'); m.d.comb += x.eq(~x)", "a combinational loop through x"),
+    (
+        START,
+        f"{START}; x = Signal(name='x'); m.d.comb += x.eq(~x)",
+        "a combinational loop through x",
+    ),
     ("MOV=s", "MOV=s.replicate(3) // 1", "arithmetic on more than 64 bits"),
     ("s: In(32)", "s: In(16)", "this port must be `s: In(32)`"),
     ("s: In(32)", "s: Out(32)", "this port must be `s: In(32)`"),
