@@ -1,5 +1,6 @@
 """Drawings of gates, and the answers to "why is this bit 0 or 1?"."""
 
+import contextlib
 import random
 import re
 from functools import cache
@@ -132,17 +133,21 @@ def test_a_signal_is_drawn_in_the_block_that_makes_it():
     assert "read_data[0]" in " ".join(texts(gates.view(*adding(), signal="bus.read_data").svg))
 
 
-def test_the_example_in_the_docs_makes_the_picture_beside_it(tmp_path, monkeypatch, capsys):
+def example_in_the_docs():
+    """Its code, and what it is said to print."""
     page = (ROOT / "docs" / "gates.md").read_text(encoding="utf-8")
-    code, printed = re.search(r"```python\n(.*?)```.*?```text\n(.*?)```", page, re.S).groups()
+    return re.search(r"```python\n(.*?)```.*?```text\n(.*?)```", page, re.S).groups()
+
+
+def test_the_example_in_the_docs_makes_the_picture_beside_it(tmp_path, monkeypatch, capsys):
+    code, printed = example_in_the_docs()
     monkeypatch.chdir(tmp_path)
     exec(code, {})
+    for name in ("alu.svg", "why.svg"):
+        paths = tmp_path / name, ROOT / "docs" / f"gates-{name}"
+        made, kept = (sorted(texts(path.read_text(encoding="utf-8"))) for path in paths)
+        assert made == kept, "run: PYTHONPATH=tb python tests/test_gates_views.py"
     assert capsys.readouterr().out == printed
-    for made, kept in ("alu.svg", "gates-alu.svg"), ("why.svg", "gates-why.svg"):
-        pictures = (
-            path.read_text(encoding="utf-8") for path in (tmp_path / made, ROOT / "docs" / kept)
-        )
-        assert sorted(texts(next(pictures))) == sorted(texts(next(pictures))), f"make {kept} again"
 
 
 def test_themes():
@@ -206,3 +211,8 @@ def test_the_causes_alone_settle_the_bit(core):
                 known[gate.output] = output(gate.kind, inputs, ones)
             assert known[net] == ones * values[net]
             check_wiring(netlist, answer.row, answer.block)
+
+
+if __name__ == "__main__":
+    with contextlib.chdir(ROOT / "docs"):
+        exec(example_in_the_docs()[0].replace('Path("', 'Path("gates-'), {})
