@@ -24,10 +24,10 @@ def test_the_guide_adds_sub(tmp_path):
     for hunk in re.search(r"```diff\n(.*?)```", page, re.DOTALL)[1].split("--- ")[1:]:
         name, *lines = hunk.splitlines(keepends=True)
         path = tmp_path / "sm213" / name.strip().removeprefix("sm213/")
-        old, new = ("".join(line[1:] for line in lines if line[0] != other) for other in "+-")
+        old = "".join(line[1:] for line in lines if line[0] == " ")
         text = path.read_text(encoding="utf-8")
         assert text.count(old) == 1, name
-        path.write_text(text.replace(old, new), encoding="utf-8")
+        path.write_text(text.replace(old, "".join(line[1:] for line in lines)), encoding="utf-8")
 
     def sm213(*words):
         command, env = [sys.executable, "-m", "sm213", *words], {"PYTHONPATH": str(tmp_path)}
