@@ -12,6 +12,8 @@ from typing import NamedTuple
 REGISTERS = 8
 MEMORY_BYTES = 1 << 20
 WORD_MASK = 0xFFFF_FFFF
+#: The course's convention for calls. The hardware treats all registers alike.
+STACK_POINTER, RETURN_ADDRESS = 5, 6
 
 
 class Stop(IntEnum):

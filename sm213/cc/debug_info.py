@@ -19,7 +19,7 @@ from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 from sm213.asm import Program
-from sm213.asm.isa import MEMORY_BYTES, WORD_MASK
+from sm213.asm.isa import MEMORY_BYTES, RETURN_ADDRESS, STACK_POINTER, WORD_MASK
 
 from .c_types import WORD, Type
 
@@ -148,7 +148,7 @@ class DebugInfo:
         It ends early at a frame that has been overwritten, and is empty outside the code.
         """
         frames: list[Frame] = []
-        stack_pointer, call = registers[5], pc
+        stack_pointer, call = registers[STACK_POINTER], pc
         while len(frames) < limit and call in self.frame_rules:
             function, rule = self.function_at(call), self.frame_rules[call]
             if function is None or (frames and function is self.functions[0]):
@@ -161,7 +161,7 @@ class DebugInfo:
                     break
                 pc = int.from_bytes(read(slot, WORD))
             elif len(frames) == 1 and function is not self.functions[0]:
-                pc = registers[6]
+                pc = registers[RETURN_ADDRESS]
             else:
                 break
             stack_pointer, pc, call = base, ReturnAddress(pc), self._before(pc)

@@ -6,6 +6,7 @@ from functools import cache
 from itertools import groupby
 
 from sm213.asm import Program
+from sm213.asm.isa import RETURN_ADDRESS, STACK_POINTER
 
 from .c_types import INT, WORD
 from .debug_info import DebugInfo, Reader, SourceLine, debug_info
@@ -58,7 +59,7 @@ def cause(
     program: Program, pc: int, address: int, registers: Sequence[int]
 ) -> tuple[str, str] | None:
     """What a bad address means, if it is more than that, and some advice."""
-    stack_pointer = registers[5]
+    stack_pointer = registers[STACK_POINTER]
     if not program.source_at(pc) and (known := _DELIBERATE.get(program.describe(pc).split("+")[0])):
         return known
     if stack_pointer >> 31 and address >= stack_pointer:
@@ -71,9 +72,10 @@ def cause(
 
 def failed_call(program: Program, registers: Sequence[int]) -> SourceLine | None:
     """For a pc outside the code: the line of the call through a pointer that led there, if any."""
-    jump = program.item_at(registers[6] - 2)
-    called = jump and jump.end == registers[6] and _CALL_BY_POINTER.match(jump.source)
-    return _info(program).line_at(registers[6] - 2) if called else None
+    after = registers[RETURN_ADDRESS]
+    jump = program.item_at(after - 2)
+    called = jump and jump.end == after and _CALL_BY_POINTER.match(jump.source)
+    return _info(program).line_at(after - 2) if called else None
 
 
 def ending(program: Program, pc: int, registers: Sequence[int]) -> str:

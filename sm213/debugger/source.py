@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from sm213.asm import InputError
 from sm213.asm.errors import printable, quoted
-from sm213.asm.isa import WORD_MASK
+from sm213.asm.isa import STACK_POINTER, WORD_MASK
 from sm213.cc.debug_info import DebugInfo, Frame, Function, debug_info
 
 from . import language, views
@@ -15,7 +15,6 @@ from .c_values import Evaluator
 from .session import INSTRUCTION, Goal, Session
 
 _MOST_FRAMES = 1000
-_STACK_POINTER = 5
 
 
 class Source:
@@ -96,11 +95,11 @@ class Source:
     def _next_instruction(self) -> Goal:
         """In a recursion, deeper calls return to the same place, but with a lower r5."""
         program, machine = self._session.program, self._session.machine
-        item, top = program.item_at(machine.pc), machine.registers[_STACK_POINTER]
+        item, top = program.item_at(machine.pc), machine.registers[STACK_POINTER]
         if not (item and program.is_call(item)):
             return INSTRUCTION
         return Goal(
-            addresses=frozenset([item.end]), when=lambda: machine.registers[_STACK_POINTER] >= top
+            addresses=frozenset([item.end]), when=lambda: machine.registers[STACK_POINTER] >= top
         )
 
     def _statements_in(self, functions: frozenset[Function] | None) -> frozenset[int]:
@@ -124,7 +123,7 @@ class Source:
     def _base(self) -> int:
         machine = self._session.machine
         depth = self.info.frame_rules[machine.pc].depth
-        return machine.registers[_STACK_POINTER] + depth & WORD_MASK
+        return machine.registers[STACK_POINTER] + depth & WORD_MASK
 
     # Text
 

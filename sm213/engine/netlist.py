@@ -15,7 +15,8 @@ from .messages import Message
 from .simulator import UnsupportedError
 from .yosys import CLOCK, input_port, probe_port
 
-_STATEMENTS = ("$print", "$check")
+#: The cells of `Print` and `Assert`, which only a simulator has.
+STATEMENTS = ("$print", "$check")
 
 
 class Register(NamedTuple):
@@ -147,8 +148,8 @@ class _Reader:
                 raise UnsupportedError(f"{name} has {len(bits)} bits, and an input at most 64")
             self.circuit.inputs[name] = self.add_state(name, bits)
             self.circuit.state[name] = Register(len(bits), 0)
-        statements = [cell for cell in flat.cells if cell.type in _STATEMENTS]
-        others = (cell for cell in flat.cells if cell.type not in _STATEMENTS)
+        statements = [cell for cell in flat.cells if cell.type in STATEMENTS]
+        others = (cell for cell in flat.cells if cell.type not in STATEMENTS)
         self.add_logic([cell for cell in others if not self.add_storage(cell)])
         for name in design.probes:
             self.circuit.probes[name] = self.gather(flat.ports[probe_port(name)])

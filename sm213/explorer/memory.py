@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import groupby, islice, pairwise
 
-from sm213.asm.isa import MEMORY_BYTES
+from sm213.asm.isa import MEMORY_BYTES, STACK_POINTER
 from sm213.cc.c_types import WORD, Type, round_up
 from sm213.cc.debug_info import Frame, debug_info
 from sm213.model.reference import signed
@@ -17,7 +17,6 @@ _MOST_FRAMES = 24
 _LONGEST = 80  # letters of a variable and its value
 _BLOCK = 1024
 _NEAR_STACK = 1 << 14  # a word that points this near the top of the stack is taken for a pointer
-_STACK_POINTER = 5
 _LOAD_R5, _INCA_R5 = b"\x05\x00", b"\x64\x05"
 _GPC = 0x6F
 
@@ -187,7 +186,7 @@ class Memory:
         """The innermost frames and the word after theirs, or None if the program has no stack."""
         if not self._stack_top:
             return None
-        bench, pointer = self._bench, self._bench.session.machine.registers[_STACK_POINTER]
+        bench, pointer = self._bench, self._bench.session.machine.registers[STACK_POINTER]
         top = min(self._stack_top, MEMORY_BYTES) & ~3
         # After a halt, no call is left to return.
         in_call = self._info and not bench.session.halted

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sm213.engine.cells import Bit, Cell
-from sm213.engine.netlist import Flat
+from sm213.engine.netlist import STATEMENTS, Flat
 from sm213.engine.yosys import CLOCK, input_port, probe_port
 from sm213.sim.cores import Core
 from sm213.sim.instruction_probe import SHOWN
@@ -26,8 +26,6 @@ _KINDS: dict[str, tuple[Kind, str]] = {
     "$reduce_and": ("and", "A"),
     "$reduce_or": ("or", "A"),
 }
-#: Amaranth's `Print` and `Assert`, which only a simulator has.
-_MESSAGES = ("$print", "$check")
 _ADDER = re.compile(r"(.*\.adder\[\d+\])\.(\w+)")
 
 
@@ -53,7 +51,7 @@ class _Reader:
         self.paths = sorted(paths, key=len, reverse=True)
 
         cells = (cell for cell in flat.cells if cell.name.startswith(f"{CORE}."))
-        gates = self.ordered([self.gate(cell) for cell in cells if cell.type not in _MESSAGES])
+        gates = self.ordered([self.gate(cell) for cell in cells if cell.type not in STATEMENTS])
         held = {name: self.nets(flat.ports[input_port(name)]) for name in yosys["inputs"]}
         stored = {gate.output for gate in gates if gate.kind == "flip-flop"}
         for name, bits in self.names():

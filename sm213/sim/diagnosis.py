@@ -5,7 +5,15 @@ from pathlib import Path
 
 from sm213.asm import Item, Program, instruction_text
 from sm213.asm.errors import printable
-from sm213.asm.isa import MEMORY_BYTES, REGISTERS, SYSTEM_CALLS, WORD_MASK, Stop, form_of
+from sm213.asm.isa import (
+    MEMORY_BYTES,
+    REGISTERS,
+    STACK_POINTER,
+    SYSTEM_CALLS,
+    WORD_MASK,
+    Stop,
+    form_of,
+)
 from sm213.model.reference import EFFECT_FIELDS, Model, signed
 
 from .hardware import HardwareMachine
@@ -202,7 +210,7 @@ def cut_short(
 
 def is_null(address: int, machine: Machine) -> bool:
     """Can only a null or unset pointer have led a C program to this address?"""
-    return address < NULL_REACH and address < signed(machine.registers[5])
+    return address < NULL_REACH and address < signed(machine.registers[STACK_POINTER])
 
 
 def null_pointer(opening: str, address: int, machine: Machine, program: Program) -> str:
